@@ -1,0 +1,1 @@
+"""Turn validation results into a static site."""

@@ -1,0 +1,128 @@
+"""Reading files from a local path or an fsspec URL through one small interface."""
+
+import glob
+import os
+from collections.abc import Iterator, Mapping
+from typing import IO, Any, NamedTuple
+
+# Options for each protocol's fsspec file system, as in the config's [storage] table.
+Storage = Mapping[str, Mapping[str, Any]]
+
+_ALIASES = {"s3a": "s3", "gcs": "gs", "local": "file"}
+
+
+class Stat(NamedTuple):
+    path: str  # with forward slashes
+    size: int
+    version: str  # changes whenever the content does
+    modified: float | None  # seconds since the epoch
+
+
+def split_url(url: str) -> tuple[str, str]:
+    """The protocol ("file" for a plain path) and the path within it."""
+    protocol, found, path = url.partition("://")
+    if not found:
+        return "file", url
+    return _ALIASES.get(protocol.lower(), protocol.lower()), path
+
+
+class LocalFiles:
+    """The local disk. It bypasses fsspec, whose import alone would double a small build's time."""
+
+    remote = False
+
+    def open(self, path: str) -> IO[bytes]:
+        return open(path, "rb")
+
+    def read(self, path: str) -> bytes:
+        with open(path, "rb", buffering=0) as file:
+            return file.readall()
+
+    def url(self, path: str) -> str:
+        return os.path.abspath(path).replace(os.sep, "/")
+
+    def is_dir(self, path: str) -> bool:
+        return os.path.isdir(path)
+
+    def stat(self, path: str) -> Stat:
+        found = os.stat(path)
+        version = f"{found.st_size}-{found.st_mtime_ns}-{found.st_ctime_ns}"
+        return Stat(path.replace(os.sep, "/"), found.st_size, version, found.st_mtime)
+
+    def glob(self, pattern: str) -> list[str]:
+        return sorted(glob.glob(pattern, recursive=True))
+
+    def walk(self, folder: str) -> Iterator[Stat]:
+        """Every regular file below a folder. Links to folders are not followed."""
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                yield from self.walk(entry.path)
+            elif entry.is_file():
+                yield self.stat(entry.path)
+
+
+class RemoteFiles:
+    """Any fsspec file system."""
+
+    remote = True
+
+    def __init__(self, protocol: str, storage: Storage) -> None:
+        import fsspec
+
+        options = dict(storage.get(protocol, {}))
+        if protocol == "s3":
+            options["config_kwargs"] = {"max_pool_connections": 32} | options.get(
+                "config_kwargs", {}
+            )
+            # One request for each read, not a size probe and then ranges.
+            options.setdefault("max_concurrency", 1)
+        if protocol == "gs":
+            os.environ.setdefault("GCSFS_NO_TELEMETRY", "1")
+        self.protocol = protocol
+        # A cached listing would hide other writers' files, and can truncate a read.
+        self.fs = fsspec.filesystem(protocol, use_listings_cache=False, **options)
+
+    def open(self, path: str) -> IO[bytes]:
+        file: IO[bytes] = self.fs.open(path, "rb")
+        return file
+
+    def read(self, path: str) -> bytes:
+        return bytes(self.fs.cat_file(path))
+
+    def url(self, path: str) -> str:
+        return f"{self.protocol}://{path}"
+
+    def is_dir(self, path: str) -> bool:
+        return bool(self.fs.isdir(path))
+
+    def stat(self, path: str) -> Stat:
+        return _remote_stat(self.fs.info(path))
+
+    def glob(self, pattern: str) -> list[str]:
+        return sorted(self.fs.glob(pattern))
+
+    def walk(self, folder: str) -> Iterator[Stat]:
+        for name, info in sorted(self.fs.find(folder, detail=True).items()):
+            if info["type"] == "file" and not name.endswith("/"):
+                yield _remote_stat(info)
+
+
+def _remote_stat(info: Mapping[str, Any]) -> Stat:
+    modified = info.get("LastModified") or info.get("mtime")
+    if modified is not None and not isinstance(modified, int | float):
+        modified = modified.timestamp()
+    version = info.get("ETag") or info.get("generation") or modified or ""
+    return Stat(info["name"], info["size"] or 0, str(version), modified)
+
+
+Files = LocalFiles | RemoteFiles
+
+
+def locate(url: str, storage: Storage) -> tuple[Files, str]:
+    """The file system that holds a path or URL, and the path within it."""
+    protocol, path = split_url(url)
+    if protocol == "file":
+        return LocalFiles(), os.path.expanduser(path)
+    return RemoteFiles(protocol, storage), path.rstrip("/")

@@ -1,0 +1,27 @@
+"""Stable ids that are safe in URLs and on every file system."""
+
+import re
+from hashlib import sha256
+
+# Producers' ids that can stand as they are: a lower-case UUID, or a valet run id.
+_USABLE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{8}T\d{6}Z-[0-9a-f]{32}", re.A)
+_NOT_PLAIN = re.compile(r"[^a-z0-9]+")
+
+
+def digest(*parts: str, length: int = 20) -> str:
+    text = "\0".join(parts)
+    return sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:length]
+
+
+def readable(name: str, *parts: str) -> str:
+    """A name's plain letters for people, then a digest of `parts` for uniqueness."""
+    plain = _NOT_PLAIN.sub("-", name.lower())[:32].strip("-")
+    unique = digest(*parts, length=10)
+    return f"{plain}-{unique}" if plain else unique
+
+
+def from_producer(producer_id: str, environment: str) -> str:
+    """A result's id from its producer's, which is kept where it can be so that people know it."""
+    if not _USABLE.fullmatch(producer_id):
+        return digest(environment, producer_id)
+    return f"{producer_id}-{digest(environment, length=8)}" if environment else producer_id

@@ -1,0 +1,205 @@
+"""What a validation result is, whoever produced it. Plain data, stored as the site's records.
+
+Cell values and parameters are JSON values. Dates, and the numbers that JSON cannot spell
+("Infinity", "NaN"), are text. Times are text in the fixed-width form of `times.stamp`.
+"""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+SAMPLE_LIMIT = 10
+MASKED = "[masked]"
+
+Status = Literal["pass", "fail", "not_evaluated"]
+CheckStatus = Literal["pass", "warn", "fail", "error", "not_evaluated"]
+CaveatKind = Literal[
+    "warnings",  # checks below error level did not hold
+    "damaged_evidence",
+    "trusted_unread",  # rows accepted from Parquet footers
+    "no_checks",
+    "no_rows",
+    "checks_not_run",  # a pass in which some checks raised or were not evaluated
+    "summary_only",  # the input holds a verdict but not the checks' details
+    "schema_only",
+    "schema_incompatible",
+]
+
+# The statuses of a check that ran and did not hold, or could not run.
+TROUBLE = frozenset({"warn", "fail", "error"})
+
+
+class Data(Struct, omit_defaults=True, gc=False):
+    """Base of the model. Values are shared and cached, so copy with `replace`; never mutate."""
+
+
+class Assertion(Data):
+    """One claim about the data, in the producer-neutral vocabulary of `kinds.py`."""
+
+    kind: str
+    columns: tuple[str, ...] = ()
+    params: dict[str, Any] = {}
+
+
+class Condition(Data):
+    """Which rows a rule applies to.
+
+    `operator` is `== != < <= > >=` (against `value`, or `other_column`), `in`, `not_in`,
+    `is_null`, `not_null`, `present`; `and`, `or`, `not` (over `parts`); or `text` for an
+    expression that could not be parsed (in `value`).
+    """
+
+    operator: str
+    column: str = ""
+    value: Any = None
+    other_column: str = ""
+    parts: tuple["Condition", ...] = ()
+
+
+class Rule(Data):
+    """What a check asks, apart from how any run went."""
+
+    id: str  # unique in its result, safe in a URL, and unchanged when bounds are edited
+    name: str  # the producer's: an expectation type or a rule code
+    assertions: tuple[Assertion, ...] = ()  # all must hold; none if the input has no definition
+    condition: Condition | None = None
+    mostly: float | None = None  # least share of rows that must comply, when below 1
+    severity: Literal["error", "warning", "info"] = "error"
+    description: str = ""  # the author's own sentence
+    notes: str = ""  # the author's Markdown
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        if len(self.assertions) == 1:
+            return self.assertions[0].columns
+        return tuple(dict.fromkeys(c for a in self.assertions for c in a.columns))
+
+
+class SampleRow(Data):
+    cells: list[Any]  # one for each of the sample's columns
+    place: str = ""  # where the producer found it, such as "orders.csv, line 6"
+    label: Any = None  # a data frame's index label, which may itself be a row value
+    states: dict[str, str] = {}  # column -> "invalid" or "missing", for a rejected row
+    reason: str = ""  # the producer's explanation; may quote a cell
+    unparsed: list[Any] = []  # fields of a malformed record, which belong to no column
+
+
+class Sample(Data):
+    """Up to `SAMPLE_LIMIT` of the things that failed."""
+
+    columns: list[str]
+    rows: list[SampleRow]
+    # "rows": whole or identified rows. "values": only the checked columns' values.
+    # "distinct": distinct values, not rows. "absent": expected values or rows not found.
+    kind: Literal["rows", "values", "distinct", "absent"] = "rows"
+    total: int | None = None  # how many there are in all, when known
+
+
+class Spread(Data):
+    """How the failures that the producer listed are spread. Counts only: no row values."""
+
+    seen: int  # failures that these figures were taken from; may be fewer than all
+    span: int | None = None  # rows from the first of them to the last, inclusive
+    first_row: int | None = None  # position of the first; never a data frame's label
+    distinct: int | None = None  # different failing values among them
+    commonest: int | None = None  # how many share the most frequent failing value
+    by_input: dict[str, int] = {}  # input file name -> failures
+    by_row_group: dict[str, int] = {}  # "orders.parquet, row group 3" -> failures
+
+
+class Query(Data):
+    sql: str
+    # "ran": the SQL that was executed. "template": as written, with `{batch}` unexpanded.
+    # "failing_rows": the producer's query for them. "duckdb": ours, over a valet run folder.
+    role: Literal["ran", "template", "failing_rows", "duckdb"]
+
+
+class Check(Data):
+    rule: Rule
+    status: CheckStatus
+    failed_count: int | None = None
+    evaluated_count: int | None = None  # rows that the rule applied to, blanks included
+    missing_count: int | None = None  # blank or ignored rows among those evaluated
+    unit: Literal["rows", "values"] = "rows"  # what `failed_count` counts
+    observed: Any = None  # see `kinds.py` for its shape by kind
+    error: str = ""  # why it could not run, or was not evaluated; may quote a cell
+    samples: tuple[Sample, ...] = ()
+    no_sample: str = ""  # why there is none, and the producer setting that would capture it
+    spread: Spread | None = None
+    queries: tuple[Query, ...] = ()
+    findings: tuple[str, ...] = ()  # plain sentences with no row values: "Column tier is missing"
+    counts: dict[str, int] = {}  # further labelled row counts: "Not applicable", "Unevaluable"
+    details: dict[str, Any] = {}  # the producer's payload; kept only where something failed
+
+
+class Caveat(Data):
+    kind: CaveatKind
+    text: str
+
+
+class Comment(Data):
+    id: str
+    author_email: str
+    body: str
+    created_at: str
+    edited_at: str = ""
+
+
+class Input(Data):
+    """A file or batch that was validated."""
+
+    name: str
+    size: int | None = None
+    version: str = ""  # changes when the content does: a fingerprint, an ETag or a file time
+
+
+class Facts(Data):
+    """A small table about the run, such as valet's row buckets. It holds no row values."""
+
+    title: str
+    rows: list[list[Any]]
+    header: list[str] = []  # none for a list of name and value pairs
+
+
+class Origin(Data):
+    """Where a result was read from."""
+
+    name: str = ""  # a file or folder name, without the folders above it
+    sha256: str = ""
+    producer: str = ""
+    version: str = ""
+
+
+class Result(Data):
+    id: str
+    status: Status
+    run_time: str
+    rule_group: str
+    suite: str
+    asset: str
+    checks: list[Check] = []
+    caveats: tuple[Caveat, ...] = ()
+    environment: str = ""
+    batch: dict[str, Any] = {}  # identifiers, such as {"year": 2026, "month": 2}
+    run_name: str = ""  # tells apart runs of one rule group that share a time
+    time_source: str = ""  # empty when the producer recorded it; else what it was inferred from
+    guessed: tuple[str, ...] = ()  # which of "rule_group", "suite" and "asset" had no real name
+    rule_group_key: str = ""  # a service's lasting id, which holds the group together if renamed
+    suite_key: str = ""
+    checkpoint: str = ""
+    checkpoint_key: str = ""
+    workspace: str = ""
+    workspace_key: str = ""
+    team: str = ""
+    team_key: str = ""
+    row_count: int | None = None
+    columns: dict[str, str] = {}  # every column of the table -> type or ""; empty if unknown
+    inputs: tuple[Input, ...] = ()
+    facts: tuple[Facts, ...] = ()
+    labels: dict[str, str] = {}
+    origin: Origin | None = None
+    comments: tuple[Comment, ...] = ()
+    deleted_comments: tuple[str, ...] = ()  # ids that a later export must not bring back
+    # How much of the run this copy holds: 0 a bare verdict, 1 counts by check, 2 checks with
+    # damaged evidence, 3 everything. A fuller copy completes a lesser one.
+    completeness: int = 3
