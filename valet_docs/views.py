@@ -35,6 +35,7 @@ class Failure(Compact):
     columns: tuple[str, ...]
     sentence: str
     known: bool = False
+    new: bool = False  # it neither failed nor raised in the series' run before
 
 
 class Scope(Compact, frozen=True):
