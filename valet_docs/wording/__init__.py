@@ -1,0 +1,21 @@
+"""Everything the site says about a check, as plain text, written once for all producers."""
+
+from valet_docs.wording.figures import number, percent, plural
+from valet_docs.wording.outcomes import conclusion, outcome
+from valet_docs.wording.sentences import headline, sentence, with_sentence
+from valet_docs.wording.text import day, series, value, when
+
+__all__ = [
+    "conclusion",
+    "day",
+    "headline",
+    "number",
+    "outcome",
+    "percent",
+    "plural",
+    "sentence",
+    "series",
+    "value",
+    "when",
+    "with_sentence",
+]

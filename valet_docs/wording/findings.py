@@ -1,0 +1,78 @@
+"""What a check observed, in words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from valet_docs.model import SAMPLE_LIMIT, Assertion, Check
+from valet_docs.wording.bounds import quantity
+from valet_docs.wording.figures import hundredfold, is_number, percentage, plural, rounded
+from valet_docs.wording.table_claims import is_share, metric_spelling, percentile, quantile_ranges
+from valet_docs.wording.text import is_masked, listing, names, series, value
+
+_UNKNOWN = Assertion("custom")
+_LONGEST_BRIEF = 40
+
+
+def found(check: Check, *, brief: bool = False) -> str:
+    """What follows the word "found"; empty if there is nothing to say, or no room to say it."""
+    observed, assertions = check.observed, check.rule.assertions
+    if observed is None:
+        return ""
+    a = assertions[0] if len(assertions) == 1 else _UNKNOWN
+    if is_number(observed):
+        return _figure(a, observed, a.params)
+    if is_masked(observed):
+        return "" if brief else "a (masked) value"
+    if isinstance(observed, list):
+        text = _listed(a, observed, brief)
+    elif a.kind == "row_count_matches" and isinstance(observed, dict):
+        text = f"{quantity(observed.get('self'))} rows against {quantity(observed.get('other'))}"
+    elif a.kind == "of_type":
+        text = names(observed)
+    else:
+        text = quantity(observed)
+    return "" if brief and len(text) > _LONGEST_BRIEF else text
+
+
+def _figure(a: Assertion, x: Any, params: Mapping[str, Any]) -> str:
+    if not is_number(x):
+        return quantity(x)
+    if type(x) is int and a.params.get("metric") == "row_count":
+        return plural(x, "row")
+    limits = _limits(params)
+    if is_share(a):
+        return percentage(hundredfold(x), [hundredfold(limit) for limit in limits])
+    return metric_spelling(a)(rounded(x, limits))
+
+
+def _limits(params: Mapping[str, Any]) -> list[float]:
+    """The figures that rounding must not reach or cross."""
+    limits = [
+        limit
+        for name in ("min", "max", "threshold", "min_value", "max_value")
+        if (limit := _as_number(params.get(name))) is not None
+    ]
+    if tolerance := _as_number(params.get("tolerance")):
+        limits = [limit + side * tolerance for limit in limits for side in (-1, 1)]
+    return limits
+
+
+def _as_number(v: Any) -> float | None:
+    """A decimal that no float can hold exactly is kept as text."""
+    if isinstance(v, str) and v.removeprefix("-").replace(".", "", 1).isdecimal():
+        return float(v)
+    return v if is_number(v) else None
+
+
+def _listed(a: Assertion, observed: list[Any], brief: bool) -> str:
+    if a.kind == "columns_match":
+        count = plural(len(observed), "column")
+        return count if brief or not observed else f"{count}: {names(observed)}"
+    if a.kind == "quantiles" and (ranges := quantile_ranges(a)):
+        return series(
+            _figure(a, x, ends) + ("" if brief or len(ranges) == 1 else f" ({percentile(q)})")
+            for (q, ends), x in zip(ranges, observed, strict=False)
+        )
+    if len(observed) == SAMPLE_LIMIT:  # the list may have been cut, so its length says nothing
+        return f"values including {series(map(value, observed))}"
+    return listing(observed) or "no values"

@@ -1,0 +1,100 @@
+"""A rule as one sentence."""
+
+import re
+from functools import lru_cache
+from itertools import groupby
+from typing import Any
+
+from msgspec import json
+from msgspec.structs import replace
+
+from valet_docs.model import Assertion, Rule
+from valet_docs.wording.bounds import quantity, share
+from valet_docs.wording.claims import Claim
+from valet_docs.wording.conditions import condition
+from valet_docs.wording.custom import custom_claim, plugin_clause
+from valet_docs.wording.row_claims import ROW_CLAIMS
+from valet_docs.wording.table_claims import TABLE_CLAIMS
+from valet_docs.wording.text import capitalised, listing, names, series
+
+_CLAIMS = ROW_CLAIMS | TABLE_CLAIMS
+_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+# Producers' names for parameters, which authors know better than ours.
+_ALIASES = {"min_value": "min", "max_value": "max", "value_set": "values", "regex": "patterns"}
+
+_encode = json.Encoder().encode
+
+
+def sentence(rule: Rule) -> str:
+    """The generated sentence, with no full stop."""
+    return _wordings(_encode(rule))[0]
+
+
+def clause(rule: Rule) -> str:
+    """The same, as it reads in the middle of a sentence."""
+    return _wordings(_encode(rule))[1]
+
+
+def headline(rule: Rule) -> str:
+    """The author's description if there is one, else the generated sentence."""
+    return rule.description or _wordings(_encode(rule))[0]
+
+
+def expectation(rule: Rule) -> str:
+    """What follows "Expected" for a rule of one assertion."""
+    return _claim(rule, rule.assertions[0]).expectation() + _where(rule, " ")
+
+
+@lru_cache(maxsize=16384)
+def _wordings(encoded: bytes) -> tuple[str, str]:
+    """Rules recur in every run. They cannot be hashed, but their encoding can."""
+    rule = json.decode(encoded, type=Rule)
+    text = _claims(rule) + _where(rule, ", ")
+    return capitalised(text), text
+
+
+def _where(rule: Rule, separator: str) -> str:
+    return f"{separator}where {condition(rule.condition)}" if rule.condition else ""
+
+
+def _claim(rule: Rule, assertion: Assertion) -> Claim:
+    write = _CLAIMS.get(assertion.kind)
+    return write(assertion) if write else custom_claim(rule.name, assertion)
+
+
+def _claims(rule: Rule) -> str:
+    if not rule.assertions:
+        return f"rule {rule.name} is met"
+    if any(a.kind == "custom" for a in rule.assertions) and (text := plugin_clause(rule)):
+        return text
+    claims = list(dict.fromkeys(_claim(rule, a) for a in rule.assertions))
+    if rule.mostly is not None and rule.mostly < 1:
+        return ", and ".join(claim.for_share(share(rule.mostly)) for claim in claims)
+    return ", and ".join(
+        f"{subject} {series(claim.predicate() for claim in group)}"
+        for subject, group in groupby(claims, lambda claim: claim.subject)
+    )
+
+
+def with_sentence(rule: Rule, template: str) -> Rule:
+    """Describe a rule by a template. Braces that name nothing are left as they are."""
+    params: dict[str, Any] = {}
+    for assertion in reversed(rule.assertions):
+        params |= assertion.params
+
+    def fill(match: re.Match[str]) -> str:
+        name = match[1]
+        if name in ("column", "columns") and rule.columns:
+            return names(rule.columns)
+        if name == "mostly":
+            return share(1 if rule.mostly is None else rule.mostly)
+        key = name if name in params else _ALIASES.get(name)
+        return _parameter(params[key]) if key in params else match[0]
+
+    return replace(rule, description=_PLACEHOLDER.sub(fill, template))
+
+
+def _parameter(v: Any) -> str:
+    if isinstance(v, list):
+        return listing(v, spell=lambda item: item if isinstance(item, str) else quantity(item))
+    return v if isinstance(v, str) else quantity(v)
