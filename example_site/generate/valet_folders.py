@@ -11,7 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from example_site.generate.days import seeded
-from example_site.generate.valet_rules import DatasetRule, Record, Rule, Run, judge, measure
+from example_site.generate.valet_rules import (
+    DatasetRule,
+    Outcome,
+    Record,
+    Rule,
+    Run,
+    judge,
+    measure,
+)
 
 Document = dict[str, Any]
 
@@ -232,7 +240,7 @@ def _tallies(run: Run, records: list[Record]) -> Document:
     outcomes = Counter(pair for record in records for pair in record.outcomes.items())
     ingest = Counter(issue["code"] for record in records for issue in record.ingest_issues)
 
-    def by_rule(outcome: str) -> dict[str, int]:
+    def by_rule(outcome: Outcome) -> dict[str, int]:
         return {code: outcomes[code, outcome] for code in sorted(rule.code for rule in run.rules)}
 
     return {
