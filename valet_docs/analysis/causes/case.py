@@ -1,0 +1,154 @@
+"""What detectors are given, and what they hand back."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from valet_docs.analysis.causes.checks import claim, failure_share, figure, is_stray, metric
+from valet_docs.analysis.causes.seasons import Level, level
+from valet_docs.model import TROUBLE, Check, Result
+from valet_docs.views import Evidence, Onset
+
+Feeds = Mapping[str, tuple[str, ...]]
+
+
+class History:
+    """A result and the runs before it, with each check traced back through them."""
+
+    def __init__(self, result: Result, earlier: Sequence[Result]) -> None:
+        self.result = result
+        self.earlier = earlier
+        self._places = {check.rule.id: place for place, check in enumerate(result.checks)}
+        self._traces: dict[str, list[Check | None]] = {}
+        self._indexes: dict[int, dict[object, Check]] = {}
+
+    def trace(self, check: Check) -> list[Check | None]:
+        """The check in each earlier run, or None where the run lacks it."""
+        key = check.rule.id
+        if key not in self._traces:
+            place = self._places[key]
+            self._traces[key] = [
+                run.checks[place]
+                if place < len(run.checks) and run.checks[place].rule.id == key
+                else self._find(check, run)
+                for run in self.earlier
+            ]
+        return self._traces[key]
+
+    def _find(self, check: Check, run: Result) -> Check | None:
+        index = self._indexes.get(id(run))
+        if index is None:
+            # A rule that was deleted and written again has a new id, but is the same check.
+            index = self._indexes[id(run)] = {
+                old.rule.id
+                if old.rule.id in self._places
+                else (old.rule.name, old.rule.columns): old
+                for old in run.checks
+            }
+        return index.get(check.rule.id) or index.get((check.rule.name, check.rule.columns))
+
+    @cached_property
+    def by_column(self) -> dict[str, list[Check]]:
+        """This result's checks, passing ones included."""
+        found: dict[str, list[Check]] = {}
+        for check in self.result.checks:
+            for column in check.rule.columns:
+                found.setdefault(column, []).append(check)
+        return found
+
+
+class Symptom:
+    """A check that did not hold or could not run."""
+
+    def __init__(self, check: Check, trace: list[Check | None]) -> None:
+        self.check = check
+        self.trace = trace
+        self.claim = claim(check.rule)
+        self.kind = self.claim.kind
+        self.metric = metric(check.rule)
+        self.columns = check.rule.columns
+        self.share = failure_share(check)
+        self.stray = is_stray(check)
+        self.raised = check.status == "error"
+        self.start = self._start()
+
+    def _start(self) -> int:
+        """The place among the earlier runs at which the present trouble began."""
+        start, later = len(self.trace), self.check
+        for place in reversed(range(start)):
+            old = self.trace[place]
+            if old is not None and old.status == "not_evaluated":
+                continue
+            if old is None or old.status not in TROUBLE or _escalated(old, later):
+                break
+            start, later = place, old
+        return start
+
+
+def _escalated(old: Check, new: Check) -> bool:
+    """Whether a failing check went on to fail so differently that something new happened."""
+    if (old.status == "error") != (new.status == "error"):
+        return True
+    before, after = figure(old), figure(new)
+    if before is None or after is None:
+        return False
+    if new.observed is None:
+        return after > 3 * before + 0.05
+    return abs(after) > 5 * abs(before) or abs(before) > 5 * abs(after)
+
+
+class Case:
+    """Failures that began in the same run, and so may share a cause."""
+
+    def __init__(
+        self, history: History, symptoms: list[Symptom], onsets: Sequence[Onset], feeds: Feeds
+    ) -> None:
+        self.history = history
+        self.result = history.result
+        self.symptoms = symptoms
+        self.onsets = onsets
+        self.feeds = feeds
+        self.start = symptoms[0].start
+        self.age = len(history.earlier) - self.start  # earlier runs that had these failures
+        self.before = history.earlier[: self.start]
+        # The checks that ran, and so say something about the data.
+        self.judged = [symptom for symptom in symptoms if not symptom.raised]
+        self.by_column: dict[str, list[Symptom]] = {}
+        for symptom in symptoms:
+            for column in symptom.columns:
+                self.by_column.setdefault(column, []).append(symptom)
+
+    def past(self, check: Check) -> list[tuple[Result, Check]]:
+        """The runs before the trouble in which the check was judged, with how it went."""
+        return [
+            (run, old)
+            for run, old in zip(self.before, self.history.trace(check), strict=False)
+            if old is not None and old.status not in ("error", "not_evaluated")
+        ]
+
+    def usual(self, check: Check, index: int = 0) -> list[float]:
+        """The check's figures before the trouble."""
+        return [v for _, old in self.past(check) if (v := figure(old, index)) is not None]
+
+    def link(self) -> str:
+        """The id of the last run before the trouble."""
+        return self.before[-1].id if self.before else ""
+
+    @cached_property
+    def volume(self) -> Level | None:
+        """The row count against what is usual for the day of the week."""
+        counts = [(run.run_time, float(run.row_count)) for run in self.before if run.row_count]
+        if not counts or self.result.row_count is None:
+            return None
+        return level(counts, self.result.run_time, self.result.row_count)
+
+
+class Finding(NamedTuple):
+    """A possible cause. `strength`, from 0 to 1, says how specific to it the signs are."""
+
+    kind: str
+    strength: float
+    symptoms: Sequence[Symptom]
+    summary: str
+    evidence: Sequence[Evidence]
+    next_step: str

@@ -1,0 +1,119 @@
+"""Columns that lost their values."""
+
+from collections.abc import Iterator
+
+from valet_docs.analysis.causes import phrases
+from valet_docs.analysis.causes.case import Case, Finding, Symptom
+from valet_docs.analysis.causes.checks import claim, failing_values, failure_share, is_stray
+from valet_docs.analysis.causes.values import is_blank, median, number
+from valet_docs.model import Check, Result
+from valet_docs.views import Evidence
+
+_BLANK_KINDS = ("not_null", "not_blank", "present")
+_BLANK_METRICS = ("null_", "missing_", "blank_", "non_null_")
+
+
+def missing_values(case: Case) -> Iterator[Finding]:
+    """Far more of a column is blank than before, by the account of any check on it."""
+    if case.result.row_count == 0:
+        return
+    for column, symptoms in case.by_column.items():
+        direct = [symptom for symptom in symptoms if _is_about_blanks(symptom)]
+        if measured := _jump(case, column):
+            now, usual, runs = measured
+            # Blanks do not make other values wrong, but they do upset totals and types.
+            upset = [s for s in symptoms if s in direct or _is_upset_by_blanks(s, now)]
+            if not upset:
+                continue
+            text = f"{phrases.share(now)} of {column} is blank"
+            if runs:
+                text += f", against about {phrases.share(usual)} in {phrases.last_runs(runs)}"
+            strength = (0.895 if now - usual >= 0.25 else 0.68) if runs else 0.66
+            evidence = [Evidence(text + ".", case.link()), phrases.failure(upset[0])]
+            yield _finding(column, now, strength, upset, evidence)
+        elif unmeasured := [s for s in direct if _is_unmeasured(case, s)]:
+            first = unmeasured[0]
+            strength = 0.55 if first.share is None else 0.87 if first.share >= 0.25 else 0.66
+            evidence = [phrases.failure(first), *phrases.usual_failures(case, first)]
+            yield _finding(column, first.share, strength, unmeasured, evidence)
+
+
+def _finding(
+    column: str,
+    share: float | None,
+    strength: float,
+    symptoms: list[Symptom],
+    facts: list[Evidence],
+) -> Finding:
+    extent = f"{phrases.share(share)} of rows" if share else "more rows than allowed"
+    return Finding(
+        "missing_values",
+        strength,
+        symptoms,
+        f"Values of {column} have gone missing: it is blank in {extent}.",
+        facts,
+        f"Check the source field, join or mapping that fills {column}.",
+    )
+
+
+def _is_about_blanks(symptom: Symptom) -> bool:
+    if symptom.raised:
+        return False
+    if symptom.kind in _BLANK_KINDS or symptom.metric.startswith(_BLANK_METRICS):
+        return True
+    if symptom.claim.params.get("problem") in ("null", "missing_field"):
+        return True
+    values = failing_values(symptom.check) if symptom.kind != "ingest" else []
+    return bool(values) and sum(map(is_blank, values)) >= 0.8 * len(values)
+
+
+def _is_upset_by_blanks(symptom: Symptom, blank: float) -> bool:
+    if symptom.raised:
+        return blank > 0.99
+    if symptom.share is None:
+        return True
+    return len(symptom.columns) > 1 or not failing_values(symptom.check)
+
+
+def _is_unmeasured(case: Case, symptom: Symptom) -> bool:
+    """Whether blanks broke a check that does not count them apart, or gives no counts."""
+    if symptom.stray or _blank_share(case.result, symptom.check) is not None:
+        return False
+    usual = case.usual(symptom.check)
+    return symptom.share is None or not usual or _is_jump(symptom.share, usual)
+
+
+def _jump(case: Case, column: str) -> tuple[float, float, int] | None:
+    """The column's share of blanks, its usual share and the runs behind that, if it leapt."""
+    for check in case.history.by_column[column]:
+        now = _blank_share(case.result, check)
+        if not now or (is_stray(check) and claim(check.rule).kind in _BLANK_KINDS):
+            continue
+        past = case.past(check)[-10:]
+        usual = [share for run, old in past if (share := _blank_share(run, old)) is not None]
+        if usual and _is_jump(now, usual) and now * (case.result.row_count or 1000) > 5:
+            return now, median(usual), len(usual)
+        if not usual and check.status != "pass" and check.missing_count is None and now >= 0.05:
+            return now, 0, 0
+    return None
+
+
+def _is_jump(now: float, usual: list[float]) -> bool:
+    was = max(median(usual), median(usual[-3:]))
+    return now > min(2 * was + 0.01, was + 0.15)
+
+
+def _blank_share(run: Result, check: Check) -> float | None:
+    assertion = claim(check.rule)
+    if len(assertion.columns) != 1:
+        return None
+    if assertion.kind in _BLANK_KINDS:
+        return failure_share(check)
+    if check.missing_count is not None and check.evaluated_count:
+        return check.missing_count / check.evaluated_count
+    name, value = str(assertion.params.get("metric")), number(check.observed)
+    if value is None or not name.startswith(_BLANK_METRICS):
+        return None
+    if name.endswith("_count"):
+        return value / run.row_count if run.row_count else None
+    return 1 - value if name == "non_null_share" else value

@@ -1,0 +1,101 @@
+"""Values that a column did not have before."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from valet_docs import wording
+from valet_docs.analysis.causes import phrases
+from valet_docs.analysis.causes.case import Case, Finding, Symptom
+from valet_docs.analysis.causes.checks import figure, offending_values
+from valet_docs.analysis.causes.values import is_blank, median
+from valet_docs.views import Evidence
+
+_ROW_SETS = ("in_set", "not_in_set", "pair_in_set", "references")
+_VALUE_SETS = ("distinct_in_set", "distinct_equals", "most_common")
+
+
+def new_value(case: Case) -> Iterator[Finding]:
+    """One or a few values outside the known set account for the failures."""
+    for symptom in case.judged:
+        if not symptom.columns or not (strength := _strength(case, symptom)):
+            continue
+        values = [value for value in offending_values(symptom.check) if not is_blank(value)]
+        evidence = [phrases.failure(symptom)]
+        if values:
+            evidence.append(Evidence(f"Not expected there: {phrases.examples(values)}."))
+        elif (spread := symptom.check.spread) and spread.distinct:
+            seen = wording.plural(spread.seen, "listed failure")
+            evidence.append(Evidence(f"{wording.plural(spread.distinct, 'value')} among {seen}."))
+        column = phrases.subject(symptom)
+        extent = f", in {phrases.share(symptom.share)} of rows" if symptom.share else ""
+        related = [s for s in case.by_column[symptom.columns[0]][:20] if _counts_values(s)]
+        yield Finding(
+            "new_value",
+            strength if case.before else min(strength, 0.7),
+            list(dict.fromkeys([symptom, *related])),
+            f"A new value seems to have appeared in {column}{extent}.",
+            [*evidence, *phrases.usual_failures(case, symptom)],
+            "If the value is legitimate, add it to the check and to whatever reads "
+            f"{column}; if not, fix the source.",
+        )
+
+
+def _counts_values(symptom: Symptom) -> bool:
+    return not symptom.raised and (
+        symptom.kind in (*_VALUE_SETS, "distribution") or symptom.metric.startswith("distinct_")
+    )
+
+
+def _strength(case: Case, symptom: Symptom) -> float:
+    if symptom.kind in _ROW_SETS or symptom.kind in ("matches", "not_matches", "length"):
+        return _repeated_value(case, symptom)
+    if not _counts_values(symptom):
+        return 0
+    # A check that counts rows is the better witness of what happened to the column.
+    if any(s.share is not None for s in case.by_column[symptom.columns[0]][:20]):
+        return 0
+    check = symptom.check
+    if symptom.kind in _VALUE_SETS:
+        values = offending_values(check)
+        if not values:
+            only_absent = check.samples and all(s.kind == "absent" for s in check.samples)
+            return 0 if only_absent else 0.55
+        return 0.85 if len(values) <= 3 and all(map(_is_label, values)) else 0
+    now, usual = figure(check), case.usual(check)
+    if symptom.kind == "distribution":
+        # A category that the expected distribution lacks makes the divergence infinite.
+        return 0.5 if now is None and usual else 0
+    if symptom.metric == "distinct_count" and now and usual:
+        return 0.7 if max(usual[-5:]) < now <= median(usual) + 3 and now < 100 else 0
+    return 0
+
+
+def _repeated_value(case: Case, symptom: Symptom) -> float:
+    check = symptom.check
+    is_set = symptom.kind in _ROW_SETS
+    values = offending_values(check)
+    if check.spread and check.spread.distinct and check.spread.commonest:
+        seen, distinct, commonest = check.spread.seen, check.spread.distinct, check.spread.commonest
+    elif values:
+        counts = Counter(map(str, values))
+        seen, distinct, commonest = len(values), len(counts), max(counts.values())
+    else:
+        return 0.5 if is_set and not symptom.stray and (symptom.share or 0) < 0.6 else 0
+    if seen < (6 if symptom.stray else 2) or (values and all(map(is_blank, values))):
+        return 0
+    usual = case.usual(check)
+    if usual and symptom.share is not None and symptom.share < 1.5 * median(usual[-3:]):
+        return 0
+    if commonest >= 0.75 * seen:
+        return 0.86 if is_set else 0.62
+    if symptom.kind == "pair_in_set" and len(symptom.columns) == 2 and values:
+        return 0.8 if any(len({str(v[side]) for v in values}) == 1 for side in (0, 1)) else 0
+    few = distinct <= 3 and seen >= 3 * distinct and all(map(_is_label, values))
+    return (0.8 if (symptom.share or 0) < 0.6 else 0.5) if is_set and few else 0
+
+
+def _is_label(value: Any) -> bool:
+    """Whether a value could be a category, as against debris such as "#REF!"."""
+    return bool(re.fullmatch(r"\w[\w .&/+'()-]*", str(value))) or not isinstance(value, str)

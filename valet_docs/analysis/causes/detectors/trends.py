@@ -1,0 +1,193 @@
+"""Failures with no event behind them: a slow creep, or a bound inside ordinary noise."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from valet_docs import wording
+from valet_docs.analysis.causes import phrases
+from valet_docs.analysis.causes.case import Case, Finding, Symptom
+from valet_docs.analysis.causes.checks import ADDITIVE_METRICS, Reading, figure, metric, readings
+from valet_docs.analysis.causes.seasons import Point, adjusted
+from valet_docs.analysis.causes.values import median, noise
+from valet_docs.kinds import VALUE_METRICS
+from valet_docs.model import TROUBLE, Check
+from valet_docs.views import Evidence
+
+
+def gradual_drift(case: Case) -> Iterator[Finding]:
+    """A figure moved towards its bound over many runs, in steps small beside the whole move."""
+    for symptom in case.judged:
+        breach = _breach(symptom)
+        if not breach or case.start < 4:
+            continue
+        index, reading = breach
+        values = _run_up(case, symptom.check, index)
+        runs, fit = _creep(values, reading.side)
+        if not runs or (symptom.stray and not any(values[-3:-1])):
+            continue
+        way = "up" if reading.side > 0 else "down"
+        steps = [values[-runs], values[-runs // 2 - 1], reading.value]
+        start, middle, end = (_figure(symptom, value) for value in steps)
+        bound = _figure(symptom, _bound(reading))
+        text = f"It went from about {start} through {middle} to {end}; the bound is {bound}."
+        # The same creep shows in the column's other statistics and in its most extreme rows.
+        related = [
+            other
+            for column in symptom.columns
+            for other in case.by_column[column][:20]
+            if not other.raised and (other.metric or other.kind in ("between", "distribution"))
+        ]
+        yield Finding(
+            "gradual_drift",
+            0.925 if fit >= 0.85 else 0.76,
+            list(dict.fromkeys([symptom, *related])),
+            f"{phrases.opening(phrases.measure(symptom))} crept {way} over about {runs} runs "
+            "until it crossed its bound.",
+            [Evidence(text, case.link()), phrases.failure(symptom)],
+            "Decide whether the trend is real: move the bound if it is, or find what drives it.",
+        )
+
+
+def _breach(symptom: Symptom) -> tuple[int, Reading] | None:
+    """The first of a check's figures that is out of bounds."""
+    found = readings(symptom.check, symptom.check.rule).items()
+    return next(((index, reading) for index, reading in found if reading.side), None)
+
+
+def _bound(reading: Reading) -> float:
+    return (reading.high if reading.side > 0 else reading.low) or 0
+
+
+def _figure(symptom: Symptom, value: float) -> str:
+    is_share = symptom.check.observed is None or symptom.metric.endswith("_share")
+    return phrases.share(value) if is_share else wording.number(float(f"{value:.4g}"))
+
+
+def _points(case: Case, check: Check, index: int) -> list[Point]:
+    return [
+        (run.run_time, value)
+        for run, old in zip(case.history.earlier, case.history.trace(check), strict=True)
+        if old is not None and (value := figure(old, index)) is not None
+    ]
+
+
+def _run_up(case: Case, check: Check, index: int) -> list[float]:
+    """A check's figures up to its first failure, without the weekly rhythm."""
+    points = [*_points(case, check, index), (case.result.run_time, figure(check, index) or 0)]
+    if case.age:
+        began = case.history.earlier[case.start].run_time
+        points = [point for point in points if point[0] <= began]
+    if metric(check.rule) in ADDITIVE_METRICS and len(points) > 1:
+        return [*adjusted(points[:-1], points[-1][0])[0], points[-1][1]]
+    return [value for _, value in points]
+
+
+def _creep(figures: Sequence[float], side: int) -> tuple[int, float]:
+    """Over how many of the last runs the figures crept to one side, and how steadily."""
+    values = [side * value for value in figures]
+    if len(values) < 5:
+        return 0, 0
+    base = median(values[: max(len(values) // 3, 2)])
+    move = values[-1] - base
+    # A leap leaves the runs before it where they always were.
+    if move <= 0 or median(values[-4:-1]) - base < 0.3 * move:
+        return 0, 0
+    best = (0, 0.0)
+    best_score = 0.0
+    for runs in {min(length, len(values)) for length in (6, 9, 13, 20, 31)}:
+        window = values[-runs:]
+        fit = _correlation(window)
+        score = fit * math.sqrt((runs - 2) / max(1 - fit * fit, 1e-9))  # Student's t
+        leap = max(b - a for a, b in pairwise(window))
+        if score > max(best_score, 4.2) and leap < 0.75 * (max(window) - min(window)):
+            best, best_score = (runs, fit), score
+    return best
+
+
+def _correlation(values: Sequence[float]) -> float:
+    """Pearson's correlation of values with their order."""
+    count = len(values)
+    mean, middle = sum(values) / count, (count - 1) / 2
+    spread = sum([(value - mean) ** 2 for value in values]) * count * (count * count - 1) / 12
+    together = sum([(place - middle) * value for place, value in enumerate(values)])
+    return together / math.sqrt(spread) if spread else 0
+
+
+def flaky(case: Case) -> Iterator[Finding]:
+    """The check fails on and off, and this run's figure is no different from the usual ones."""
+    for symptom in case.symptoms:
+        if symptom.raised:
+            continue
+        failed = [
+            old.status in TROUBLE
+            for old in symptom.trace
+            if old is not None and old.status not in ("error", "not_evaluated")
+        ]
+        if len(failed) < 4 or all(failed):
+            continue
+        spells = sum(was and not then for was, then in pairwise(failed))  # that ended in a pass
+        evidence = []
+        if breach := _breach(symptom):
+            index, reading = breach
+            values = [value for _, value in _points(case, symptom.check, index)]
+            strength = _within_noise(case, symptom, reading, values, spells)
+            if strength:
+                low, high, now, bound = (
+                    _figure(symptom, value)
+                    for value in (min(values), max(values), reading.value, _bound(reading))
+                )
+                text = f"It has ranged from {low} to {high} and is now {now}; the bound is {bound}."
+                evidence.append(Evidence(text, case.history.earlier[-1].id))
+        else:
+            strength = 0.7 if spells >= 2 else 0
+        if not strength:
+            continue
+        tally = f"The check failed in {sum(failed)} of {phrases.last_runs(len(failed))}."
+        yield Finding(
+            "flaky",
+            strength,
+            [symptom],
+            _flaky_summary(case, symptom, spells),
+            [*evidence, Evidence(tally)],
+            "Widen the bound or add a tolerance, so that the check fails only when it matters.",
+        )
+
+
+def _flaky_summary(case: Case, symptom: Symptom, spells: int) -> str:
+    measure = phrases.opening(phrases.measure(symptom))
+    volume = case.volume if symptom.metric in ADDITIVE_METRICS else None
+    if volume and volume.quiet_day and not volume.unusual:
+        return f"{measure} is as usual for this day of the week; the bound ignores the weekly dip."
+    if spells:
+        column = phrases.subject(symptom)
+        return f"A check on {column} fails on and off: its bound sits inside normal variation."
+    return f"{measure} is much as usual, but its bound sits inside normal variation."
+
+
+def _within_noise(
+    case: Case, symptom: Symptom, reading: Reading, values: list[float], spells: int
+) -> float:
+    if len(values) < 4:
+        return 0
+    centre = median(values)
+    # Counts that are mostly zero have no median deviation, yet they do vary.
+    wobble = max(noise(values), median([abs(b - a) for a, b in pairwise(values)]))
+    nearest = sorted(reading.side * value for value in values)[-2 if spells > 1 else -1]
+    beyond = reading.side * reading.value - nearest
+    distance = abs(reading.value - centre)
+    if symptom.check.observed is None and not reading.high:
+        # With no tolerance, stray rows in one earlier run are just another one-off.
+        return 0.8 if spells >= 2 and reading.value <= 3 * max(nearest, 0) else 0
+    if spells >= 2:
+        ordinary = distance <= 4.5 * wobble or beyond <= 1.5 * abs(nearest - reading.side * centre)
+        if symptom.metric in ADDITIVE_METRICS and case.volume and case.volume.unusual:
+            return 0.55 if ordinary else 0
+        return 0.87 if ordinary else 0
+    if distance > 3.5 * wobble or (symptom.metric in VALUE_METRICS and _has_strays(case, symptom)):
+        return 0
+    return 0.72 if spells else 0.45
+
+
+def _has_strays(case: Case, symptom: Symptom) -> bool:
+    return any(other.stray for column in symptom.columns for other in case.by_column[column][:20])

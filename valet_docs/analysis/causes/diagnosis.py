@@ -1,0 +1,137 @@
+"""Run the detectors over a failed result and rank what they find."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from valet_docs import wording
+from valet_docs.analysis.causes import changes
+from valet_docs.analysis.causes.case import Case, Feeds, Finding, History, Symptom
+from valet_docs.analysis.causes.detectors import DETECTORS
+from valet_docs.analysis.causes.phrases import last_runs
+from valet_docs.model import TROUBLE, Result
+from valet_docs.views import Cause, Diagnosis, Evidence, Onset
+
+MOST_CAUSES = 5
+_MOST_EVIDENCE = 6
+# Failures older than this many runs are background to anything newer.
+_RECENT_RUNS = 3
+# A rival explanation is mentioned only if it is about this close to the one preferred.
+_RIVAL_MARGIN = 0.35
+
+
+class Ranked(NamedTuple):
+    finding: Finding
+    age: int
+    rival: bool  # a stronger finding explains the same checks
+
+
+def diagnose(
+    result: Result, earlier: Sequence[Result], onsets: Sequence[Onset], feeds: Feeds
+) -> Diagnosis:
+    """Rank the likely causes of a failed result.
+
+    `earlier` holds the series' previous runs and `onsets` the recent failures of other series,
+    both oldest first. `feeds` maps an asset to the assets that feed it.
+    """
+    history = History(result, earlier)
+    cases = _cases(history, onsets, feeds)
+    ranked = [entry for case in cases for entry in _weigh(case)]
+    if cases and not any(entry.age == cases[0].age for entry in ranked):
+        # The cause of an old failure must not pass for the answer to a new one.
+        recent = {case.age for case in cases if case.before and case.age <= _RECENT_RUNS}
+        ranked = [entry for entry in ranked if entry.age in recent]
+    causes = tuple(_tell(story, earlier) for story in _stories(ranked)[:MOST_CAUSES])
+    looked_at = _looked_at(history, cases, bool(causes))
+    for place in reversed(range(len(earlier))):
+        run = earlier[place]
+        if run.status == "pass":
+            return Diagnosis(causes, looked_at, changes.since(history, place), run.id, run.run_time)
+    return Diagnosis(causes, looked_at)
+
+
+def _cases(history: History, onsets: Sequence[Onset], feeds: Feeds) -> list[Case]:
+    """The failures grouped by when they began, newest first."""
+    groups: dict[int, list[Symptom]] = {}
+    for check in history.result.checks:
+        if check.status in TROUBLE:
+            symptom = Symptom(check, history.trace(check))
+            groups.setdefault(symptom.start, []).append(symptom)
+    return [Case(history, groups[start], onsets, feeds) for start in sorted(groups, reverse=True)]
+
+
+def _weigh(case: Case) -> Iterator[Ranked]:
+    """Give each failure to the strongest finding that explains it."""
+    findings = [finding for detect in DETECTORS for finding in detect(case)]
+    explained: dict[Symptom, float] = {}
+    for finding in sorted(findings, key=lambda finding: -finding.strength):
+        if any(symptom not in explained for symptom in finding.symptoms):
+            for symptom in finding.symptoms:
+                explained.setdefault(symptom, finding.strength)
+            yield Ranked(finding, case.age, rival=False)
+        elif min(explained[s] for s in finding.symptoms) - finding.strength <= _RIVAL_MARGIN:
+            yield Ranked(finding, case.age, rival=True)
+
+
+def _order(entry: Ranked) -> tuple[bool, bool, bool, int, bool, float]:
+    finding = entry.finding
+    return (
+        entry.age > _RECENT_RUNS,
+        entry.rival,
+        finding.kind == "flaky",  # a check that flips is not news, whenever it last flipped
+        entry.age,
+        all(symptom.check.status == "warn" for symptom in finding.symptoms),
+        -finding.strength,
+    )
+
+
+def _stories(ranked: list[Ranked]) -> list[list[Ranked]]:
+    """Findings of one kind, together and best first."""
+    stories: dict[str, list[Ranked]] = {}
+    for entry in sorted(ranked, key=_order):
+        story = stories.setdefault(entry.finding.kind, [])
+        if not story or not entry.rival:
+            story.append(entry)
+    return list(stories.values())
+
+
+def _tell(story: list[Ranked], earlier: Sequence[Result]) -> Cause:
+    lead, age, rival = story[0]
+    evidence = list(lead.evidence)
+    if age and lead.kind != "flaky":
+        first = earlier[-age]
+        began = "began" if age < len(earlier) else "goes back at least to the run of"
+        joint = " on" if age < len(earlier) else ""
+        evidence.append(Evidence(f"This {began}{joint} {wording.when(first.run_time)}.", first.id))
+    others = list(
+        dict.fromkeys(e.finding.summary for e in story if e.finding.summary != lead.summary)
+    )
+    room = max(_MOST_EVIDENCE - len(evidence), 1)
+    evidence += [Evidence(f"Likewise: {summary}") for summary in others[:room]]
+    checks = dict.fromkeys(s.check.rule.id for entry in story for s in entry.finding.symptoms)
+    confidence = _confidence(lead.strength - (0.15 if rival else 0))
+    return Cause(
+        lead.kind, lead.summary, confidence, tuple(checks), tuple(evidence), lead.next_step
+    )
+
+
+def _confidence(strength: float) -> Literal["high", "medium", "low"]:
+    return "high" if strength >= 0.85 else "medium" if strength >= 0.6 else "low"
+
+
+def _looked_at(history: History, cases: list[Case], explained: bool) -> str:
+    own = "the failing values, where they lie and failures of related assets in the 24 hours before"
+    if history.earlier:
+        text = (
+            f"Compared rules, columns, row counts, inputs and measured values with "
+            f"{last_runs(len(history.earlier))}, and looked at {own}."
+        )
+    else:
+        text = f"This is the first run, so there is no history to compare with. Looked at {own}."
+    if explained or not cases:
+        return text
+    if all(symptom.stray for symptom in cases[0].symptoms):
+        text += " Only a few rows failed, with nothing in common that the results show."
+    old = sum(len(case.symptoms) for case in cases if case.age)
+    if old:
+        text += f" {wording.plural(old, 'check')} had already been failing."
+    return text

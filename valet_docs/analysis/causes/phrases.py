@@ -1,0 +1,97 @@
+"""Turns of phrase that several detectors share."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from valet_docs import wording
+from valet_docs.analysis.causes.case import Case, Symptom
+from valet_docs.analysis.causes.seasons import Level
+from valet_docs.analysis.causes.values import median, rounded
+from valet_docs.views import Evidence
+
+_METRICS = {
+    "min": "minimum",
+    "max": "maximum",
+    "stdev": "standard deviation",
+    "quantiles": "quantile",
+    "distinct_count": "number of distinct values",
+    "distinct_share": "share of distinct values",
+    "non_null_share": "share of filled values",
+}
+
+
+def some(items: Iterable[str], limit: int = 3) -> str:
+    """ "a, b, c and 4 more"."""
+    found = list(dict.fromkeys(items))
+    if len(found) > limit + 1:
+        found[limit:] = [f"{wording.number(len(found) - limit)} more"]
+    return wording.series(found)
+
+
+def examples(values: Iterable[Any]) -> str:
+    return wording.series(list(dict.fromkeys(map(wording.value, values)))[:3])
+
+
+def subject(symptom: Symptom) -> str:
+    return some(symptom.columns) or "the table"
+
+
+def about(value: float) -> str:
+    return wording.number(rounded(value))
+
+
+def share(value: float) -> str:
+    return wording.percent(round(value * 1_000_000), 1_000_000)
+
+
+def last_runs(count: int) -> str:
+    return "the run before" if count == 1 else f"the {count} runs before"
+
+
+def metric_name(metric: str) -> str:
+    return _METRICS.get(metric) or metric.replace("_", " ")
+
+
+def measure(symptom: Symptom) -> str:
+    """What a check's figure is: "the mean of price"."""
+    if symptom.metric:
+        name = metric_name(symptom.metric)
+    elif symptom.kind == "distribution":
+        name = "distribution score"
+    else:
+        name = "share of blanks" if symptom.kind == "not_null" else "failure rate"
+    article = "a" if symptom.metric == "quantiles" else "the"
+    return f"{article} {name} of {subject(symptom)}" if symptom.columns else f"{article} {name}"
+
+
+def opening(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def failure(symptom: Symptom) -> Evidence:
+    return Evidence(wording.conclusion(symptom.check).rstrip(".") + ".")
+
+
+def usual_failures(case: Case, symptom: Symptom) -> Sequence[Evidence]:
+    """How the same check went before, if it ran before."""
+    past = case.past(symptom.check)
+    if not past:
+        return ()
+    when = last_runs(len(past))
+    shares = case.usual(symptom.check) if symptom.share is not None else []
+    if any(shares):
+        text = f"About {share(median(shares))} of rows failed it in {when}."
+    elif all(old.status == "pass" for _, old in past):
+        text = f"It passed in {when}."
+    else:
+        return ()
+    return (Evidence(text, past[-1][0].id),)
+
+
+def row_counts(case: Case, volume: Level) -> Evidence:
+    allowing = ", allowing for the day of the week" if volume.quiet_day else ""
+    return Evidence(
+        f"This run has {wording.plural(int(volume.now), 'row')}, against about "
+        f"{about(volume.usual)} in {last_runs(volume.runs)}{allowing}.",
+        case.link(),
+    )

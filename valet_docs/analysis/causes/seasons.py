@@ -1,0 +1,69 @@
+"""What is usual for a figure that dips on certain days of the week."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import NamedTuple
+
+from valet_docs.analysis.causes.values import median, noise
+
+# A run's time and its figure.
+Point = tuple[str, float]
+
+_DIP = 0.8
+_RECENT = 10
+
+
+class Level(NamedTuple):
+    now: float
+    usual: float
+    noise: float
+    runs: int
+    quiet_day: bool  # whether this day of the week usually dips
+
+    @property
+    def ratio(self) -> float:
+        return self.now / self.usual
+
+    @property
+    def unusual(self) -> bool:
+        least = 0.1 if self.runs >= 4 else 0.25
+        return abs(self.now - self.usual) > max(4 * self.noise, least * abs(self.usual))
+
+
+def level(points: Sequence[Point], time: str, now: float) -> Level | None:
+    """Set a figure against the recent ones. None if those give nothing to divide by."""
+    values, quiet_day = adjusted(points, time)
+    recent = values[-_RECENT:]
+    usual = median(recent)
+    return Level(now, usual, noise(recent), len(recent), quiet_day) if usual else None
+
+
+def adjusted(points: Sequence[Point], time: str) -> tuple[list[float], bool]:
+    """The figures as if all were from the weekday of `time`, and whether that is a quiet day."""
+    values = [value for _, value in points]
+    if len(values) < 6 or not 0 < min(values) < _DIP * max(values):
+        return values, False
+    days = [_day(when) for when, _ in points]
+    if days[-1] - days[0] < 5:
+        return values, False
+    # Each figure is set against its neighbours, so that a trend is not taken for a dip.
+    ratios: dict[int, list[float]] = {}
+    for place, value in enumerate(values):
+        around = median(values[max(place - 3, 0) : place + 4])
+        if place < 3 or place >= len(values) - 3:
+            around = max(around, median(values[:7] if place < 3 else values[-7:]) * 0.9)
+        ratios.setdefault(days[place] % 7, []).append(value / around)
+    quiet = {day for day, found in ratios.items() if median(found) < _DIP}
+    dips = [ratio for day in quiet for ratio in ratios[day]]
+    if len(dips) < 2:
+        return values, False
+    dip, quiet_day = median(dips), _day(time) % 7 in quiet
+    target = dip if quiet_day else 1
+    return [
+        value * target / (dip if day % 7 in quiet else 1)
+        for day, value in zip(days, values, strict=True)
+    ], quiet_day
+
+
+def _day(time: str) -> int:
+    return date.fromisoformat(time[:10]).toordinal()
