@@ -1,0 +1,83 @@
+"""What is done to every text and value whatever the masks: credentials out, length limited.
+
+Masks are applied after this and to its output, which is why they can be added later.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+from valet_docs.model import MASKED
+from valet_docs.privacy.credentials import scrub, scrub_value, settled
+from valet_docs.privacy.names import is_credential
+
+CUT = "… [cut]"
+CELL_LIMIT = 500
+TEXT_LIMIT = 4_000
+DOCUMENT_LIMIT = 100_000  # SQL, notes and comments
+ITEM_LIMIT = 50  # of a list inside a cell
+DEPTH_LIMIT = 20
+
+# Parameters that hold a pattern, which may well describe a secret without being one.
+_PATTERNS = frozenset(
+    {"pattern", "patterns", "regex", "regex_list", "like_pattern", "like_pattern_list"}
+)
+
+
+def _cleaner(remove: Callable[[str], str], limit: int) -> Callable[[str], str]:
+    def step(text: str) -> str:
+        text = remove(text)  # first, since half a URL no longer looks like one
+        return text if len(text) <= limit else text[: limit - len(CUT)] + CUT
+
+    remembered = lru_cache(maxsize=8192)(lambda text: settled(step, text))
+    return lambda text: remembered(text) if len(text) <= TEXT_LIMIT else settled(step, text)
+
+
+clean_cell_text = _cleaner(scrub_value, CELL_LIMIT)
+clean_text = _cleaner(scrub, TEXT_LIMIT)
+clean_document = _cleaner(scrub, DOCUMENT_LIMIT)
+
+
+def hidden(v: Any) -> Any:
+    """The mask, unless there is nothing to hide."""
+    return v if v is None or v == [] else MASKED
+
+
+def clean_cell(v: Any, cap: int | None = None, depth: int = 0) -> Any:
+    """A row value. With `cap`, lists are lists of row values, and keep only that many."""
+    if isinstance(v, str):
+        return clean_cell_text(v)
+    if not isinstance(v, dict | list | tuple):
+        return v
+    if depth >= DEPTH_LIMIT:
+        return CUT
+    if isinstance(v, dict):
+        return {clean_key(key): clean_cell(item, cap, depth + 1) for key, item in v.items()}
+    items = [clean_cell(item, cap, depth + 1) for item in v[: cap or ITEM_LIMIT]]
+    return [*items, CUT] if cap is None and len(v) > ITEM_LIMIT else items
+
+
+def clean_key(key: Any) -> str:
+    return clean_cell_text(str(key))
+
+
+def clean_setting(v: Any, depth: int = 0) -> Any:
+    """Something that an author or a producer configured, at any depth."""
+    if isinstance(v, str):
+        return clean_document(v)
+    if not isinstance(v, dict | list | tuple):
+        return v
+    if depth >= DEPTH_LIMIT:
+        return CUT
+    if isinstance(v, dict):
+        return {clean_key(key): _entry(str(key), v, item, depth) for key, item in v.items()}
+    return [clean_setting(item, depth + 1) for item in v]
+
+
+def _entry(key: str, siblings: dict[str, Any], v: Any, depth: int) -> Any:
+    if key.lower() in _PATTERNS:
+        return v
+    # fsspec calls the first half of a key pair just "key".
+    if is_credential(key) or (key == "key" and "secret" in siblings):
+        return v if isinstance(v, bool) else hidden(v)
+    return clean_setting(v, depth + 1)

@@ -1,0 +1,176 @@
+"""Protecting a whole result.
+
+Stored records are masked again when a mask is added, and must then equal a fresh build. So every
+decision here rests on names and kinds, which masking keeps, and never on a value it may remove.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from valet_docs.model import MASKED, Check, Facts, Input, Query, Result
+from valet_docs.privacy.cleaning import clean_document, clean_setting, clean_text, hidden
+from valet_docs.privacy.credentials import scrub_urls
+from valet_docs.privacy.details import Scope, protect_details, protect_observed
+from valet_docs.privacy.messages import without_cells
+from valet_docs.privacy.names import is_credential
+from valet_docs.privacy.policy import Caution, Policy, policy_for
+from valet_docs.privacy.rules import SafeRule, protect_rule
+from valet_docs.privacy.samples import protect_sample
+from valet_docs.settings import Masking
+
+SAMPLES_WITHHELD = "Sample rows are withheld: this site is set to publish no row values."
+
+_NAMES = (
+    "rule_group", "suite", "asset", "environment", "run_name", "time_source",
+    "checkpoint", "workspace", "team",
+)  # fmt: skip
+
+
+class _Context(Struct, frozen=True):
+    """What holds for every check of one result."""
+
+    policy: Policy
+    caution: Caution
+    table: dict[str, str]
+    masked_batch: bool
+    hides_unnamed: bool  # statistics whose column was not recorded
+
+
+def protect(result: Result, masking: Masking) -> Result:
+    """A copy of the result that is safe to publish. Ids, statuses and counts are unchanged."""
+    policy = policy_for(masking)
+    rules = [protect_rule(check.rule, policy) for check in result.checks]
+    context = _context(result, rules, policy)
+    return replace(
+        result,
+        **{field: clean_text(name) for field in _NAMES if (name := getattr(result, field))},
+        checks=[_check(c, rule, context) for c, rule in zip(result.checks, rules, strict=True)],
+        caveats=tuple(replace(c, text=clean_text(c.text)) for c in result.caveats),
+        batch=policy.mask_keys(clean_setting(result.batch)),
+        inputs=tuple(_input(source, context) for source in result.inputs),
+        facts=tuple(_facts(facts, context) for facts in result.facts),
+        labels=clean_setting(result.labels),
+        origin=result.origin and replace(result.origin, name=clean_text(result.origin.name)),
+        comments=tuple(replace(c, body=clean_document(c.body)) for c in result.comments),
+    )
+
+
+def _context(result: Result, rules: list[SafeRule], policy: Policy) -> _Context:
+    masks, masking = policy.masks, policy.masking
+    masked_batch = any(map(masks, result.batch))
+    declared = masked_batch or any(map(masks, result.columns)) or any(r.names_masked for r in rules)
+    if declared or not masking.samples or any(map(masks, _columns_seen(result, rules))):
+        caution = Caution.CERTAIN
+    else:
+        caution = Caution.POSSIBLE if masking.mask else Caution.NONE
+    hides_unnamed = declared or (bool(masking.mask) and not result.columns)
+    return _Context(policy, caution, result.columns, masked_batch, hides_unnamed)
+
+
+def _columns_seen(result: Result, rules: list[SafeRule]) -> Iterator[str]:
+    for check, rule in zip(result.checks, rules, strict=True):
+        for sample in check.samples:
+            yield from sample.columns
+        if rule.observes == "layout" and isinstance(check.observed, list):
+            yield from map(str, check.observed)
+
+
+def _hides_observed(rule: SafeRule, context: _Context) -> bool:
+    if rule.observes in ("layout", "count"):
+        return False
+    if rule.observes == "unknown":
+        return context.caution is Caution.CERTAIN
+    if rule.checks_masked or (context.hides_unnamed and not rule.columns):
+        return True
+    return rule.observes != "summary" and not context.policy.masking.samples
+
+
+def _check(check: Check, rule: SafeRule, context: _Context) -> Check:
+    policy, caution = context.policy, context.caution
+    changes: dict[str, Any] = {"rule": rule.rule} if rule.changed else {}
+    if check.observed is not None:
+        hide = _hides_observed(rule, context)
+        observed = protect_observed(check.observed, rule, policy, hide)
+        if observed is not check.observed:
+            changes["observed"] = observed
+    if check.error:
+        error = clean_text(check.error)
+        certain = caution is Caution.CERTAIN
+        changes["error"] = without_cells(error, rule.columns) if certain else error
+    if check.findings:
+        changes["findings"] = tuple(map(clean_text, check.findings))
+    if check.queries:
+        changes["queries"] = tuple(_query(query, rule, context) for query in check.queries)
+    if check.spread:
+        changes["spread"] = replace(
+            check.spread,
+            by_input=_places(check.spread.by_input),
+            by_row_group=_places(check.spread.by_row_group),
+        )
+    if check.samples or check.details or check.no_sample:
+        changes |= _evidence(check, rule, context)
+    return replace(check, **changes) if changes else check
+
+
+def _evidence(check: Check, rule: SafeRule, context: _Context) -> dict[str, Any]:
+    keeps_samples = context.policy.masking.samples
+    is_untied = rule.observes == "unknown" and not rule.rule.columns
+    scope = Scope(
+        context.policy,
+        rule,
+        context.caution,
+        hides_values=rule.checks_masked
+        or not keeps_samples
+        or (is_untied and context.caution is Caution.CERTAIN),
+        hides_observed=_hides_observed(rule, context),
+    )
+    changes: dict[str, Any] = {"details": protect_details(check.details, scope)}
+    if keeps_samples:
+        changes["samples"] = tuple(protect_sample(s, scope, context.table) for s in check.samples)
+        changes["no_sample"] = clean_text(check.no_sample)
+    elif check.samples or check.no_sample:
+        changes |= {"samples": (), "no_sample": SAMPLES_WITHHELD}
+    return changes
+
+
+def _query(query: Query, rule: SafeRule, context: _Context) -> Query:
+    if query.role == "duckdb":
+        return Query(scrub_urls(query.sql), query.role)
+    sql = clean_document(query.sql)
+    # A producer writes the batch's identifiers and the rule's values into the SQL it generates.
+    if (query.role == "failing_rows" and rule.holds_mask) or (
+        query.role != "template" and context.masked_batch
+    ):
+        head = re.match(r"(?is)[^']*?\bwhere\s", sql)
+        sql = head[0] + MASKED if head else sql if "'" not in sql else MASKED
+    return Query(sql, query.role)
+
+
+def _places(counts: dict[str, int]) -> dict[str, int]:
+    """Two names may differ only in what is removed, so their counts are added."""
+    cleaned: dict[str, int] = {}
+    for name, count in counts.items():
+        place = clean_text(name)
+        cleaned[place] = cleaned.get(place, 0) + count
+    return cleaned
+
+
+def _input(source: Input, context: _Context) -> Input:
+    # A batch's identifiers are usually parts of its file's name.
+    name = MASKED if context.masked_batch else clean_text(source.name)
+    return Input(name, source.size, clean_text(source.version))
+
+
+def _facts(facts: Facts, context: _Context) -> Facts:
+    hides_all = facts.title == "Stats" and context.hides_unnamed
+    rows = []
+    for row in facts.rows:
+        cells = [clean_setting(cell) for cell in row]
+        if hides_all or (cells and not facts.header and is_credential(str(cells[0]))):
+            cells[1:] = map(hidden, cells[1:])
+        rows.append(cells)
+    return Facts(facts.title, rows, facts.header)

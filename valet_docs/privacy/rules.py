@@ -1,0 +1,154 @@
+"""Masking a rule: profilers copy value sets and bounds from the data."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import Any, Literal
+
+from msgspec import Struct, json
+from msgspec.structs import replace
+
+from valet_docs.kinds import AGGREGATE_KINDS, COUNT_METRICS, ROW_KINDS, SCHEMA_KINDS
+from valet_docs.model import Assertion, Condition, Rule
+from valet_docs.privacy.cleaning import clean_document, clean_setting, hidden
+from valet_docs.privacy.credentials import scrub_value
+from valet_docs.privacy.policy import Policy
+
+# What a check's observed value is: "layout" and "count" give no row value away, "summary" is
+# computed from a column's values, "cells" are its values, and "unknown" could be anything.
+Observes = Literal["layout", "count", "summary", "cells", "quantiles", "unknown"]
+
+_KNOWN_KINDS = ROW_KINDS | AGGREGATE_KINDS | SCHEMA_KINDS | {"query", "query_comparison", "ingest"}
+_COUNTING_KINDS = frozenset({"row_count_matches", "distribution", "query", "query_comparison"})
+_VALUE_PARAMS = frozenset({"values", "ranges", "total", "schema"})
+_BOUNDS = frozenset({"min", "max", "tolerance"})
+_NAME_PARAMS = frozenset({"types", "names", "source_columns"})
+
+_encode = json.Encoder().encode
+
+
+class SafeRule(Struct, frozen=True):
+    """A protected rule, and what protecting the rest of its check needs to know."""
+
+    rule: Rule
+    changed: bool
+    observes: Observes
+    columns: frozenset[str]  # every column that it names
+    checks_masked: bool  # it judges the values of a masked column
+    names_masked: bool  # a masked column is anywhere in it
+    holds_mask: bool  # a value in its definition is masked
+
+
+def protect_rule(rule: Rule, policy: Policy) -> SafeRule:
+    return _protect(_encode(rule), policy)
+
+
+@lru_cache(maxsize=16384)
+def _protect(encoded: bytes, policy: Policy) -> SafeRule:
+    """Rules recur in every run. They cannot be hashed, but their encoding can."""
+    rule = json.decode(encoded, type=Rule)
+    safe = replace(
+        rule,
+        assertions=tuple(_assertion(a, policy) for a in rule.assertions),
+        condition=rule.condition and _condition(rule.condition, policy),
+        description=clean_document(rule.description),
+        notes=clean_document(rule.notes),
+    )
+    tests = list(_leaves(safe.condition))
+    columns = frozenset(filter(None, _columns(rule, tests)))
+    queries = [
+        sql
+        for a in safe.assertions
+        for name in ("sql", "other_sql")
+        if isinstance(sql := a.params.get(name), str)
+    ]
+    masked_test = any(_is_masked_test(test, policy) for test in tests)
+    return SafeRule(
+        rule=safe,
+        changed=safe != rule,
+        observes=_observes(rule.assertions),
+        columns=columns,
+        checks_masked=any(map(policy.masks, rule.columns)),
+        names_masked=masked_test
+        or any(map(policy.masks, columns))
+        or any(map(policy.is_named_in, queries)),
+        holds_mask=masked_test
+        or any(_value_params(a) and any(map(policy.masks, a.columns)) for a in rule.assertions),
+    )
+
+
+def _columns(rule: Rule, tests: Iterable[Condition]) -> Iterator[str]:
+    yield from rule.columns
+    for test in tests:
+        yield from (test.column, test.other_column)
+    for a in rule.assertions:
+        listed = a.params.get("names") or a.params.get("types")
+        if a.kind in SCHEMA_KINDS and isinstance(listed, list | dict):
+            yield from map(str, listed)
+
+
+def _observes(assertions: tuple[Assertion, ...]) -> Observes:
+    found = {_observed_by(a) for a in assertions}
+    return found.pop() if len(found) == 1 else "unknown"
+
+
+def _observed_by(a: Assertion) -> Observes:
+    metric = str(a.params.get("metric"))
+    if a.kind in SCHEMA_KINDS or a.kind == "of_type":
+        return "layout"
+    if a.kind in _COUNTING_KINDS or (a.kind == "metric" and metric in COUNT_METRICS):
+        return "count"
+    if a.kind not in _KNOWN_KINDS:
+        return "unknown"
+    if a.kind == "quantiles":
+        return "quantiles"
+    return "summary" if metric in ("mean", "stdev", "sum") else "cells"
+
+
+def _value_params(a: Assertion) -> set[str]:
+    """The parameters that hold values of the assertion's columns."""
+    if a.kind not in _KNOWN_KINDS:
+        return {name for name, v in a.params.items() if not isinstance(v, bool)}
+    has_value_bounds = a.kind == "between" or (a.kind == "metric" and _observed_by(a) != "count")
+    return a.params.keys() & (_VALUE_PARAMS | _BOUNDS if has_value_bounds else _VALUE_PARAMS)
+
+
+def _assertion(a: Assertion, policy: Policy) -> Assertion:
+    if a.kind in _KNOWN_KINDS:
+        params = {name: _parameter(name, v) for name, v in a.params.items()}
+    else:
+        params = policy.mask_keys(clean_setting(a.params))
+    if any(map(policy.masks, a.columns)):
+        params |= {name: _masked(params[name]) for name in _value_params(replace(a, params=params))}
+    return replace(a, params=params)
+
+
+def _parameter(name: str, v: Any) -> Any:
+    if name in _NAME_PARAMS:
+        return v
+    if name == "values" and isinstance(v, list):
+        return [scrub_value(x) if isinstance(x, str) else clean_setting(x) for x in v]
+    return clean_setting({name: v})[name]
+
+
+def _masked(v: Any) -> Any:
+    """An unresolved parameter is only a name."""
+    return v if isinstance(v, dict) and v.keys() == {"parameter"} else hidden(v)
+
+
+def _leaves(where: Condition | None) -> Iterator[Condition]:
+    if where is not None:
+        yield where
+        for part in where.parts:
+            yield from _leaves(part)
+
+
+def _is_masked_test(where: Condition, policy: Policy) -> bool:
+    if where.operator == "text":
+        return where.value == hidden(where.value) or policy.is_named_in(str(where.value))
+    return where.value is not None and policy.masks(where.column)
+
+
+def _condition(where: Condition, policy: Policy) -> Condition:
+    parts = tuple(_condition(part, policy) for part in where.parts)
+    where = replace(where, parts=parts, value=clean_setting(where.value))
+    return replace(where, value=_masked(where.value)) if _is_masked_test(where, policy) else where
