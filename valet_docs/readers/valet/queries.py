@@ -1,0 +1,93 @@
+"""DuckDB queries that return all of a rule's failing rows from its run folder."""
+
+import re
+
+from valet_docs.model import Query
+from valet_docs.readers.valet import names
+from valet_docs.readers.valet.documents import INGEST
+from valet_docs.readers.valet.folder import Part, RunFolder
+
+_DUCKDB_LINE_BYTES = 2_000_000  # the longest CSV record that it accepts unless told otherwise
+_LONGEST_LINE_BYTES = 32_000_000
+_KEY_COLUMNS = "code: 'VARCHAR', scope: 'VARCHAR', global_row: 'UBIGINT'"
+_ISSUE_COLUMNS = (
+    f"{_KEY_COLUMNS}, source: 'VARCHAR',\n"
+    """    "row": 'UBIGINT', line: 'UBIGINT', "column": 'VARCHAR', reason: 'VARCHAR'"""
+)
+_ISSUE_FIELDS = 'source, "row", line, "column", reason'
+
+
+class Queries:
+    def __init__(self, folder: RunFolder, evidence_url: str) -> None:
+        self.folder = folder
+        run_id = folder.manifest.run_id
+        base = names.public(evidence_url).rstrip("/\\")
+        if not base:
+            self.location = names.public(folder.location)
+        else:
+            self.location = base if names.base_name(base) == run_id else f"{base}/{run_id}"
+
+    def failing_rows(self, code: str, warning: bool) -> tuple[Query, ...]:
+        """The rows, or where the run has none that can be trusted, the issues alone."""
+        issues = self._sound("issues")
+        if not issues:
+            return ()
+        where = f"WHERE code = {_literal(code)} AND scope = 'row'"
+        if code.startswith(INGEST):
+            sql = self._issues(issues, where, self._sound("rejects"))
+        elif buckets := self._sound("error", "warn") if warning else self._sound("error"):
+            sql = self._rows(issues, where, buckets)
+        else:
+            sql = self._issues(issues, where, [])
+        return (Query(sql, "duckdb"),)
+
+    def _sound(self, *kinds: str) -> list[Part]:
+        parts = self.folder.of_kind(*kinds)
+        return parts if self.folder.intact(parts) else []
+
+    def _issues(self, issues: list[Part], where: str, rejects: list[Part]) -> str:
+        source = self._ndjson(issues, _ISSUE_COLUMNS)
+        if not rejects:
+            return f"SELECT {_ISSUE_FIELDS}\nFROM {source}\n{where}\nORDER BY global_row;"
+        originals = self._ndjson(rejects, "global_row: 'UBIGINT', raw: 'JSON'")
+        return (
+            f"SELECT {_ISSUE_FIELDS}, raw\nFROM {source}\n"
+            f"LEFT JOIN {originals} USING (global_row)\n{where}\nORDER BY global_row;"
+        )
+
+    def _rows(self, issues: list[Part], where: str, buckets: list[Part]) -> str:
+        if buckets[0].format == "parquet":
+            cells, number = "*", "__valet_global_row"
+            source = f"read_parquet({self._list(buckets)}, hive_partitioning = false)"
+        else:
+            # valet doubles backslashes, so that \N can stand for null.
+            cells, number = r"replace(COLUMNS(*), '\\', '\')", "__valet_global_row::UBIGINT"
+            longest = min(max(part.size for part in buckets), _LONGEST_LINE_BYTES)
+            limit = f", max_line_size = {longest}" if longest > _DUCKDB_LINE_BYTES else ""
+            source = (
+                f"read_csv({self._list(buckets)}, header = true, delim = ',', quote = '\"', "
+                "escape = '\"',\n  nullstr = '\\N', all_varchar = true, "
+                f"hive_partitioning = false{limit})"
+            )
+        return (
+            f"WITH failing AS (\nSELECT global_row\nFROM {self._ndjson(issues, _KEY_COLUMNS)}\n"
+            f"{where}\n)\nSELECT {cells}\nFROM {source}\n"
+            f"WHERE {number} IN (SELECT global_row FROM failing)\nORDER BY {number};"
+        )
+
+    def _ndjson(self, parts: list[Part], columns: str) -> str:
+        options = f"hive_partitioning = false,\n  columns = {{{columns}}}"
+        return f"read_ndjson({self._list(parts)}, {options})"
+
+    def _list(self, parts: list[Part]) -> str:
+        """Each file by name: a web server cannot be globbed, and a stray file is no evidence."""
+        paths = [f"{self.location}/{part.path}" for part in parts]
+        if not self.location.lower().startswith(("http://", "https://")):
+            paths = [re.sub(r"[*?\[]", r"[\g<0>]", path) for path in paths]
+        return "[\n" + ",\n".join(f"  {_literal(path)}" for path in paths) + "\n]"
+
+
+def _literal(text: str) -> str:
+    """Quote text. Control characters are spelled out, as a page or a clipboard may change them."""
+    quoted = "'" + text.replace("'", "''") + "'"
+    return re.sub(r"[\x00-\x1f]", lambda m: f"' || chr({ord(m[0])}) || '", quoted)

@@ -1,0 +1,44 @@
+"""Checking every file of a run folder against its manifest."""
+
+from functools import partial
+
+from msgspec import Struct
+
+from valet_docs.errors import InputError
+from valet_docs.files import Files
+from valet_docs.readers.valet import parquet
+from valet_docs.readers.valet.folder import MANIFEST, MISSING, NotARun, RunFolder, unreadable
+
+
+class Verification(Struct, frozen=True):
+    """Paths are relative to the run folder."""
+
+    checked: int  # files looked for, the manifest included
+    altered: list[tuple[str, str]]  # path and reason
+    missing: list[str]
+
+
+def verify_folder(files: Files, folder: str) -> Verification:
+    """Check each artifact's size, SHA-256 and record count."""
+    try:
+        run = RunFolder(files, folder)
+    except (NotARun, FileNotFoundError):
+        return Verification(1, [], [MANIFEST])
+    except InputError as error:
+        return Verification(1, [(MANIFEST, str(error))], [])
+    except OSError as error:
+        return Verification(1, [(MANIFEST, unreadable(error))], [])
+    run.summary()
+    run.document(run.manifest.rules, len)
+    run.document(run.manifest.inputs, len)
+    for part in run.parts:
+        if part.format == "parquet":
+            run.scan(part, partial(parquet.find_rows, part, []))
+        else:
+            run.verify(part)
+    faults = sorted(run.damage.items())
+    return Verification(
+        checked=5 + len(run.parts),  # The manifest and the four documents it names come first.
+        altered=[(path, reason) for path, reason in faults if reason != MISSING],
+        missing=[path for path, reason in faults if reason == MISSING],
+    )
