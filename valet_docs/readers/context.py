@@ -1,0 +1,14 @@
+"""What is known about a document from outside it."""
+
+from msgspec import Struct
+
+from valet_docs.readers.base import ReadOptions
+
+
+class Context(Struct, frozen=True):
+    path: str  # for messages
+    options: ReadOptions
+    place: tuple[int, ...] = (0,)  # which record of its file, then which part of that record
+    modified: float | None = None  # the file's time
+    checkpoints: dict[str, str] = {}  # id -> name, from the GX project around the file
+    checkpoint: str = ""  # the name on the checkpoint result around the document

@@ -1,0 +1,216 @@
+"""Finding what there is to read in a source, from names alone."""
+
+import posixpath
+import re
+from hashlib import sha256
+
+import msgspec
+from msgspec import Struct
+
+from valet_docs import ids
+from valet_docs.errors import ValetDocsError
+from valet_docs.files import LocalFiles, Storage, locate
+from valet_docs.readers import layouts, parts
+from valet_docs.readers.base import Ignored
+from valet_docs.readers.fields import printable
+from valet_docs.readers.trees import Listing, LocalTree, RemoteTree, Tree, fixed_part, is_glob
+
+
+class Item(Struct, frozen=True, gc=False):
+    """A file, a part of a large file, or a valet run folder."""
+
+    url: str
+    size: int
+    key: str  # what a site remembers it by
+    version: str  # changes whenever reading it could give something else
+    modified: float | None = None
+    run_folder: bool = False
+    part: int | None = None
+    checkpoints: dict[str, str] = {}  # id -> name, from the GX project around it
+
+
+class Discovery(Struct):
+    items: list[Item] = []
+    ignored: list[Ignored] = []
+    sites: list[str] = []
+
+
+class _Project(Struct, frozen=True):
+    """The GX project that a path lies in."""
+
+    checkpoints: dict[str, str] = {}
+    version: str = ""
+
+
+_NO_PROJECT = _Project()
+
+
+def discover(source: str, storage: Storage, exclude: str = "") -> Discovery:
+    """List a file, folder or glob. Nothing under the URL `exclude` is included."""
+    try:
+        files, path = locate(source, storage)
+    except (ValueError, ImportError) as error:
+        raise ValetDocsError(f"Cannot read the source {source}: {error}") from error
+    tree: Tree = LocalTree(files) if isinstance(files, LocalFiles) else RemoteTree(files)
+    search = _Search(tree, exclude.rstrip("/"))
+    try:
+        if path and tree.exists(path):
+            search.add_source(path if files.remote else files.url(path))
+        elif not is_glob(path):
+            raise ValetDocsError(f"The source {source} does not exist. Check the path.")
+        elif matches := tree.glob(path):
+            base = fixed_part(path)
+            search.add_matches(matches, base if files.remote else files.url(base))
+        else:
+            raise ValetDocsError(f"Nothing matches the source {source}. Check the pattern.")
+    except OSError as error:
+        raise ValetDocsError(f"Cannot read the source {source}: {error}") from error
+    return search.found
+
+
+class _Search:
+    def __init__(self, tree: Tree, exclude: str) -> None:
+        self.found = Discovery()
+        self._tree = tree
+        self._scheme = tree.files.url("") if tree.files.remote else ""
+        self._exclude = exclude
+        self._seen: set[str] = set()
+        self._whole: dict[str, bool] = {}
+        self._projects: dict[str, _Project] = {}
+
+    def add_source(self, path: str) -> None:
+        """Add a path that the user named."""
+        folder, name = posixpath.split(path)
+        if self._is_excluded(path):
+            self._ignore(path, "part of the site being built")
+        elif self._tree.is_dir(path):
+            self._add_folder(path, self._project_around(path), named=True)
+        elif not (name in layouts.RUN_DOCUMENTS and self._takes_whole(folder, named=True)):
+            self._add_file(path, self._project_around(folder))
+
+    def add_matches(self, paths: list[str], base: str) -> None:
+        """Add a glob's matches, except those inside something that is taken or left as a whole."""
+        for path in paths:
+            steps = path.removeprefix(base).strip("/").split("/")
+            above = (posixpath.join(base, *steps[:depth]) for depth in range(len(steps)))
+            if self._is_excluded(path) or any(
+                self._takes_whole(folder.rstrip("/") or "/", named=not depth)
+                for depth, folder in enumerate(above)
+            ):
+                continue
+            if self._tree.is_dir(path):
+                self._add_folder(path, self._project_around(path), named=True)
+            else:
+                self._add_found_file(path, self._project_around(posixpath.dirname(path)))
+
+    def _add_folder(self, folder: str, project: _Project, named: bool = False) -> None:
+        if folder in self._seen or self._is_excluded(folder):
+            return
+        self._seen.add(folder)
+        try:
+            listing = self._tree.list(folder)
+            if self._takes_whole(folder, named, listing):
+                return
+        except OSError:
+            self._add_unreadable(folder)
+            return
+        if layouts.is_gx_project(listing):
+            project = self._project(folder)
+        prefix = folder.rstrip("/") + "/"
+        for name in listing.files:
+            self._add_found_file(prefix + name, project)
+        for name in listing.others:
+            self._ignore(prefix + name, "not a regular file; links to folders are not followed")
+        in_project = folder.removesuffix("/uncommitted") in self._projects
+        for name in listing.folders:
+            if in_project and name in layouts.GX_FOLDERS:
+                self._ignore(prefix + name, layouts.GX_FOLDERS[name])
+            else:
+                self._add_folder(prefix + name, project)
+
+    def _takes_whole(self, folder: str, named: bool, listing: Listing | None = None) -> bool:
+        """Deal with a folder that is one thing and not a collection of files, if it is one."""
+        if folder not in self._whole:
+            self._whole[folder] = self._take(folder, named, listing or self._tree.list(folder))
+        return self._whole[folder]
+
+    def _take(self, folder: str, named: bool, listing: Listing) -> bool:
+        if self._is_site(folder, listing):
+            if named:
+                self.found.sites.append(self._scheme + folder)
+            else:
+                self._ignore(folder, "a valet-docs site; name it as a source to merge it")
+        elif layouts.is_valet_run(folder, listing):
+            if layouts.MANIFEST in listing.files:
+                self._add_run(folder)
+            else:
+                self._ignore(folder, "a valet run with no manifest.json, so it never finished")
+        elif not named and (reason := layouts.skipped_folder(folder, listing)):
+            self._ignore(folder, reason)
+        else:
+            return False
+        return True
+
+    def _is_site(self, folder: str, listing: Listing) -> bool:
+        if layouts.MANIFEST not in listing.files or "store" not in listing.folders:
+            return False
+        manifest = self._tree.files.read(f"{folder}/{layouts.MANIFEST}")
+        return bool(re.search(rb'"generator"\s*:\s*"valet-docs"', manifest))
+
+    def _add_run(self, folder: str) -> None:
+        files, url, name = self._tree.files, self._scheme + folder, posixpath.basename(folder)
+        manifest = self._tree.stat(path := f"{folder}/{layouts.MANIFEST}")
+        version = manifest.version if files.remote else sha256(files.read(path)).hexdigest()
+        key = name if layouts.RUN_ID.fullmatch(name) else printable(url)
+        self.found.items.append(Item(url, manifest.size, key, version, run_folder=True))
+
+    def _add_found_file(self, path: str, project: _Project) -> None:
+        if reason := layouts.skipped_file(path):
+            self._ignore(path, reason)
+        else:
+            self._add_file(path, project)
+
+    def _add_file(self, path: str, project: _Project) -> None:
+        if path in self._seen:
+            return
+        self._seen.add(path)
+        try:
+            stat = self._tree.stat(path)
+        except OSError:
+            self._add_unreadable(path)
+            return
+        url = self._scheme + path
+        key, version = printable(url), stat.version + project.version
+        item = Item(url, stat.size, key, version, stat.modified, False, None, project.checkpoints)
+        count = 1 if self._scheme else parts.how_many(path, stat.size)
+        if count == 1:
+            self.found.items.append(item)
+        else:
+            self.found.items.extend(
+                msgspec.structs.replace(item, size=stat.size // count, key=f"{key}#{n}", part=n)
+                for n in range(count)
+            )
+
+    def _add_unreadable(self, path: str) -> None:
+        """It may hold results, so it is not ignored: reading it will report the cause."""
+        url = self._scheme + path
+        self.found.items.append(Item(url, 0, printable(url), "unreadable"))
+
+    def _ignore(self, path: str, reason: str) -> None:
+        if (mark := f"ignored {path}") not in self._seen:
+            self._seen.add(mark)
+            self.found.ignored.append(Ignored(printable(self._scheme + path), reason))
+
+    def _is_excluded(self, path: str) -> bool:
+        return bool(self._exclude) and f"{self._scheme}{path}/".startswith(f"{self._exclude}/")
+
+    def _project_around(self, folder: str) -> _Project:
+        root, found, _ = f"{folder}/".rpartition("/uncommitted/")
+        return self._project(root) if found else _NO_PROJECT
+
+    def _project(self, root: str) -> _Project:
+        if root not in self._projects:
+            names = layouts.checkpoint_names(self._tree, root)
+            version = f"-{ids.digest(repr(names), length=8)}" if names else ""
+            self._projects[root] = _Project(names, version)
+        return self._projects[root]

@@ -1,0 +1,117 @@
+"""Handing each JSON document to the reader that knows it."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import Any
+
+from msgspec.structs import replace
+
+from valet_docs.errors import InputError
+from valet_docs.model import Result
+from valet_docs.readers import plugins, service
+from valet_docs.readers.base import Finding, Ignored, Problem
+from valet_docs.readers.context import Context
+from valet_docs.readers.fields import TOO_DEEP, embedded, encodable
+from valet_docs.readers.gx import envelopes
+from valet_docs.readers.records import Record
+
+# A file is given up after this many records in a row with no result among them.
+PATIENCE = 1000
+UNKNOWN = "not a Great Expectations result, a service export or valet output"
+
+
+def read_records(records: Iterable[Record], context: Context, first: int = 0) -> Iterator[Finding]:
+    """The findings of one file, of which `first` records were read elsewhere."""
+    rest = iter(records)
+    opening = list(islice(rest, 2))
+    several = first > 0 or len(opening) > 1
+    ignored: dict[str, list[str]] = {} if opening else {"an empty list of results": []}
+    any_result = False
+    fruitless = 0
+    for index, record in enumerate(chain(opening, rest), first):
+        line = f", line {record.line}" if record.line else ""
+        where = f"record {index + 1}{line}: " if several else ""
+        fruitless += 1
+        for finding in _read_record(record, replace(context, place=(index,))):
+            if isinstance(finding, Ignored):
+                ignored.setdefault(finding.reason, []).append(where)
+            elif isinstance(finding, Problem):
+                yield Problem(finding.path, where + finding.message)
+            else:
+                any_result, fruitless = True, 0
+                yield finding
+        if fruitless == PATIENCE:
+            if any_result or not ignored:
+                yield Problem(context.path, f"{where}stopped after {PATIENCE:,} bad records")
+            break
+    if any_result:
+        # Among results, a record that is nothing known is more likely damaged than unrelated.
+        yield from (Problem(context.path, where + UNKNOWN) for where in ignored.pop(UNKNOWN, []))
+    yield from (Ignored(context.path, reason) for reason in ignored)
+
+
+def _read_record(record: Record, context: Context) -> Iterator[Finding]:
+    if record.fault:
+        yield Problem(context.path, record.fault)
+        return
+    try:
+        yield from _read(encodable(record.value), context)
+    except RecursionError:
+        yield Problem(context.path, TOO_DEEP)
+
+
+def _read(document: Any, context: Context) -> Iterator[Finding]:
+    try:
+        yield from _dispatch(document, context)
+    except InputError as error:
+        yield Problem(context.path, str(error))
+
+
+def _dispatch(document: Any, context: Context) -> Iterable[Finding]:
+    if isinstance(document, str) and document.startswith("{"):
+        # `describe()` returns text, which people then pass to `json.dump`.
+        document = embedded(document, "the quoted document")
+    if isinstance(document, list) and any(map(_is_result, document)):
+        return _read_each(document, "item", context)
+    if not isinstance(document, dict):
+        return [Ignored(context.path, UNKNOWN)]
+    if envelopes.recognises(document):
+        return envelopes.read(document, context)
+    if service.is_row(document):
+        return [service.read_row(document, context)]
+    if service.is_page(document):
+        return _read_each(document["data"], "row", context)
+
+    from valet_docs.readers import valet
+
+    if valet.recognises(document):
+        return valet.read_document(document, context.path, context.options)
+    if reason := envelopes.other_gx_file(document):
+        return [Ignored(context.path, reason)]
+    if (findings := plugins.read(document, context.path, context.options)) is not None:
+        return findings
+    if wrapped := _wrapped(document):
+        return _read_each(wrapped, "result", context)
+    return [Ignored(context.path, UNKNOWN)]
+
+
+def _is_result(value: Any) -> bool:
+    return isinstance(value, dict) and (envelopes.recognises(value) or service.is_row(value))
+
+
+def _wrapped(document: dict[str, Any]) -> list[Any]:
+    """The results in a wrapper of someone's own, such as {"orders": result, "users": result}."""
+    groups = (value if isinstance(value, list) else [value] for value in document.values())
+    return [value for group in groups for value in group if _is_result(value)]
+
+
+def _read_each(documents: list[Any], noun: str, context: Context) -> Iterator[Finding]:
+    if not documents:
+        yield Ignored(context.path, "an empty page of results")
+    for index, document in enumerate(documents):
+        for finding in _read(document, replace(context, place=(*context.place, index))):
+            if isinstance(finding, Result):
+                yield finding
+            else:
+                cause = finding.reason if isinstance(finding, Ignored) else finding.message
+                yield Problem(context.path, f"{noun} {index + 1}: {cause}")

@@ -1,0 +1,120 @@
+"""Which data a GX result is about. Its metadata can hold credentials, so keys are allow-listed."""
+
+import re
+from typing import Any, NamedTuple
+
+import msgspec
+
+from valet_docs.model import Facts, Input
+from valet_docs.readers.fields import Json, count, kept, mapping, text
+from valet_docs.readers.gx import assets
+
+_PATH_KEYS = ("path", "s3", "filepath_or_buffer", "path_or_buf", "io")
+_PARAMETER_KEYS = ("year", "month", "day", "hour", "partition_id")
+_NOT_IDENTIFIERS = ("dataframe", "path", "default_identifier_name")
+# Names that GX, or its tutorials, give to data that nobody named.
+_PLACEHOLDERS = {
+    "#ephemeral_pandas_asset",
+    "IN_MEMORY_DATA_ASSET",
+    "default_data_asset_name",
+    "<YOUR_MEANINGFUL_NAME>",
+    "<YOUR_MEANGINGFUL_NAME>",
+}
+
+
+class Batch(NamedTuple):
+    asset: str  # "" if the result names none
+    guessed_asset: str
+    identifiers: Json
+    identity: str  # tells the batch from every other of its run; only ever hashed
+    inputs: tuple[Input, ...]
+    facts: tuple[Facts, ...]
+
+
+def read_batch(meta: Json, checks: list[Any]) -> Batch:
+    definition = mapping(meta.get("active_batch_definition"))
+    spec = mapping(meta.get("batch_spec") or meta.get("batch_kwargs"))
+    identifiers = mapping(definition.get("batch_identifiers"))
+    parameters = mapping(meta.get("batch_parameters"))
+    datasource = text(definition.get("datasource_name") or spec.get("datasource"))
+    table = text(spec.get("table_name") or spec.get("table"))
+    schema = text(spec.get("schema_name") or spec.get("schema"))
+    qualified = f"{schema}.{table}" if schema and table else table
+    fingerprint = text(mapping(meta.get("batch_markers")).get("pandas_data_fingerprint"))
+    path = _path(spec, mapping(spec.get("reader_options")), identifiers)
+    query = text(spec.get("query") or mapping(spec.get("reader_options")).get("sql"))
+
+    declared = _declared_name(definition, spec, meta) or table
+    asset = assets.lasting_name(declared) if declared else ""
+    file = assets.base_name(path)
+    shown = _identifiers(identifiers, parameters)
+    if file:
+        shown["file"] = file
+    elif asset != declared:
+        shown["name"] = assets.base_name(declared)
+    # A frame in memory has nothing but its content to tell it from the next.
+    frame = "" if path or query or table else text(spec.get("ge_batch_id")) or fingerprint
+    identity = [datasource, assets.without_secrets(declared), qualified, path, query, frame]
+    facts = {
+        "Data source": datasource,
+        "Table": qualified,
+        "File": file,
+        "Read from": "An SQL query" if query else "",
+        "Row limit": count(spec.get("limit")),
+    }
+    rows = [[name, value] for name, value in facts.items() if value]
+    input_name = file or (assets.base_name(declared) or "Data frame" if fingerprint else "")
+    return Batch(
+        asset=asset,
+        guessed_asset="" if asset else assets.from_path(path) or _from_batch_id(checks),
+        identifiers=shown,
+        identity=msgspec.json.encode([*identity, identifiers, shown], order="sorted").decode(),
+        inputs=(Input(input_name, version=fingerprint),) if input_name else (),
+        facts=(Facts("Data", rows),) if rows else (),
+    )
+
+
+def _declared_name(*places: Json) -> str:
+    for place in places:
+        value = place.get("data_asset_name")
+        name = text(mapping(value).get("generator_asset") or value)  # an object in 0.7 and 0.8
+        if name and name not in _PLACEHOLDERS:
+            return name
+    return ""
+
+
+def _path(*places: Json) -> str:
+    for place in places:
+        for key in _PATH_KEYS:
+            path = place.get(key)
+            # An open file is recorded as "<_io.BytesIO object at 0x...>".
+            if path and isinstance(path, str) and not path.startswith("<"):
+                return assets.without_secrets(path)
+    return ""
+
+
+def _identifiers(identifiers: Json, parameters: Json) -> Json:
+    found = {key: parameters[key] for key in _PARAMETER_KEYS if key in parameters}
+    for key, value in identifiers.items():
+        if isinstance(value, dict) and value.keys() <= set(_PARAMETER_KEYS):
+            found |= value  # a date column's parts
+        elif key not in _NOT_IDENTIFIERS:
+            found[key] = value
+    order = [key for key in _PARAMETER_KEYS if key in found] + sorted(found)
+    return {
+        key: kept(found[key])
+        for key in order
+        if found[key] is not None and not isinstance(found[key], dict | list)
+    }
+
+
+def _from_batch_id(checks: list[Any]) -> str:
+    """The asset in a batch id such as "warehouse-orders-year_2026", where nothing else names it."""
+    for check in checks:
+        batch_id = text(
+            mapping(mapping(check.get("expectation_config")).get("kwargs")).get("batch_id")
+        )
+        found = re.fullmatch(r"[^-]+-(.+?)(-(year|month|day|path)_.*)?", batch_id[:500])
+        if found and found[1] not in _PLACEHOLDERS and not re.fullmatch(r"[-0-9a-f]{27}", found[1]):
+            return assets.lasting_name(found[1])
+    return ""

@@ -1,0 +1,56 @@
+"""Reading results that are already in memory. GX's classes are known only by their attributes."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from datetime import date, time
+from typing import Any
+
+from valet_docs.readers import documents
+from valet_docs.readers.base import Finding, Problem, ReadOptions
+from valet_docs.readers.context import Context
+from valet_docs.readers.fields import TOO_DEEP
+from valet_docs.readers.records import Record
+
+
+def read_object(obj: object, options: ReadOptions) -> Iterator[Finding]:
+    """Read a GX result, a checkpoint result, a dict as in a file, or a list of those."""
+    context = Context(f"<{type(obj).__name__}>", options)
+    try:
+        document = _as_json(obj)
+    except RecursionError:
+        yield Problem(context.path, TOO_DEEP)
+    except (TypeError, ValueError) as error:
+        yield Problem(context.path, f"cannot be turned into JSON: {error}")
+    else:
+        values = document if isinstance(document, list) else [document]
+        yield from documents.read_records((Record(value, 0) for value in values), context)
+
+
+def _as_json(value: Any) -> Any:
+    """What the value would be after saving it to a file and reading that."""
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else json.dumps(value)
+    if isinstance(value, Mapping) and not hasattr(value, "to_json_dict"):
+        return {str(key): _as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(item) for item in value]
+    return _as_json(_simpler(value))
+
+
+def _simpler(value: Any) -> Any:
+    if hasattr(value, "run_results"):
+        # A 1.x checkpoint result cannot serialise itself.
+        name = getattr(value, "name", None)
+        return {"run_results": value.run_results, "checkpoint_config": {"name": name}}
+    if hasattr(value, "to_json_dict"):
+        return dict(value.to_json_dict())
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
+    if hasattr(value, "tolist"):  # NumPy's arrays and scalars
+        return value.tolist()
+    return f"{getattr(value, 'value', value)}"
