@@ -61,23 +61,24 @@ def clean_key(key: Any) -> str:
     return clean_cell_text(str(key))
 
 
-def clean_setting(v: Any, depth: int = 0) -> Any:
-    """Something that an author or a producer configured, at any depth."""
+def clean_setting(v: Any, cap: int | None = None, depth: int = 0) -> Any:
+    """What an author or a producer wrote. Give `cap` if it may turn out to list row values."""
     if isinstance(v, str):
-        return clean_document(v)
+        return clean_text(v) if cap else clean_document(v)
     if not isinstance(v, dict | list | tuple):
         return v
     if depth >= DEPTH_LIMIT:
         return CUT
-    if isinstance(v, dict):
-        return {clean_key(key): _entry(str(key), v, item, depth) for key, item in v.items()}
-    return [clean_setting(item, depth + 1) for item in v]
-
-
-def _entry(key: str, siblings: dict[str, Any], v: Any, depth: int) -> Any:
-    if key.lower() in _PATTERNS:
-        return v
-    # fsspec calls the first half of a key pair just "key".
-    if is_credential(key) or (key == "key" and "secret" in siblings):
-        return v if isinstance(v, bool) else hidden(v)
-    return clean_setting(v, depth + 1)
+    if not isinstance(v, dict):
+        return [clean_setting(item, cap, depth + 1) for item in v[:cap]]
+    cleaned = {}
+    for key, item in v.items():
+        name = clean_key(key)
+        # fsspec calls the first half of a key pair just "key".
+        if is_credential(name) or (name == "key" and "secret" in v):
+            cleaned[name] = item if isinstance(item, bool) else hidden(item)
+        elif name.lower() in _PATTERNS and not cap:
+            cleaned[name] = item
+        else:
+            cleaned[name] = clean_setting(item, cap, depth + 1)
+    return cleaned

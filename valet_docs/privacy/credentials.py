@@ -14,8 +14,14 @@ _PLACEHOLDER = (
     r"\\[wdSs]|\.[*+]|\[[^\]\s]+\][*+{]|\((?:\?|\[|\\|\.[*+])|\$\{\w+\}|\{\{|%s\b|%\(\w+\)s"
     r"|(?:\?|\*+|%|\$\d|(?i:null|none|true|false))(?![^\s,;&)'\"}])"
 )
+_WEB_PORT = r"\d{1,5}(?:[/?#]|[,.;)]?\s)"
+_DATABASE_PORT = r"\d{2,5}(?:/\w*)?(?:[,.;)]?\s|\?\w+=)"
 _QUERY_SECRETS = frozenset({"sig", "signature", "key", "auth", "sas", "pass", "hmac", "code"})
 _SHORTEST_KEY = 8  # "key" and "code" also name harmless things, which are short
+_KEY_PREFIXES = (
+    "akia", "asia", "aiza", "ya29.", "eyj", "xox", "sk-", "k_live", "k_test", "whsec_", "sg.",
+    "ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "dapi", "hf_", "npm_",
+)  # fmt: skip
 
 
 class Scrubber(NamedTuple):
@@ -34,9 +40,7 @@ def _userinfo(match: re.Match[str]) -> str:
         # Azure writes the container where a user would be.
         or (not colon and scheme.lower().startswith(("abfs", "wasb")))
         # A port, then a path or more text that happens to hold an @.
-        or re.match(
-            r"\d{1,5}(?:[/?#]|[,.;)]?\s)" if is_web else r"\d{2,5}(?:/\w*)?[,.;)]?\s", password
-        )
+        or re.match(_WEB_PORT if is_web else _DATABASE_PORT, password)
     )
     return match[0] if harmless else f"{scheme}{MASKED}@"
 
@@ -83,6 +87,8 @@ def _secret_span(assignment: re.Match[str], is_sql: bool) -> tuple[int, int] | N
         and re.compile(r"[\w:@(]").match(text, start)
     ):
         return None  # a comparison with another column
+    if text.startswith("(", start) and "=" in text[start : start + 40]:
+        return None  # a list of options, each of which is judged by itself
     is_prose = re.compile(r"[A-Za-z][a-z]* [a-z]+\b(?![=:])").match(text, start)
     if sign == ":" and is_prose and assignment[1].lower() != "authorization":
         return None  # "password: must not be empty"
@@ -142,12 +148,13 @@ _IN_TEXT = (
         ("password", "identified", "credentials", "secret", "token", "key"),
         r"(?i)((?<![\w'\"`])(?:password|identified\s+(?:with\s+\w+\s+)?(?:by|as)|credentials|secret"
         r"|(?:session|bearer)_token|secret_access_key|(?:access_)?key_id|master_symmetric_key)"
-        r"(?:\s+as)?\s+)(?=E?')(E?'(?:[^'\\]|\\.|'')*+')",
+        r"(?:\s+as)?\s+)(E?'(?! (?:and|or) )(?:[^'\\]|\\.|'')*+')",
         _sql_literals,
     ),
     Scrubber(
         ("identified",),
-        rf"""((?:IDENTIFIED BY\s+|(?i:identified by\s+)(?=")))(?!'|PASSWORD\b)(?:"[^"]*"|[^\s;]+)""",
+        r'(IDENTIFIED BY\s+|(?i:identified by\s+)(?="))'
+        r"""(?!['\s]|PASSWORD\b)(?:"[^"]*"|[^\s;]+)""",
         rf"\1{MASKED}",
     ),
     Scrubber(("credentials",), r"(?i)(\bcredentials\s*=?\s*)(\([^()]*\))", _sql_literals),
@@ -158,8 +165,7 @@ _IN_TEXT = (
     ),
     Scrubber(("=", ":"), r"(?s).+", _assignments),
     Scrubber(
-        ("akia", "asia", "aiza", "ya29.", "eyj", "xox", "sk-", "k_live", "k_test", "whsec_", "sg.")
-        + ("ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "dapi", "hf_", "npm_"),
+        _KEY_PREFIXES,
         r"(?<![\w-])(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|ya29\.[\w.-]{20,}"
         r"|eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*|xox[a-z]-[\w-]{10,}|sk-(?:[a-z\d]+-){0,2}\w{20}[\w-]*"
         r"|(?:[sr]k_(?:live|test)|whsec)_\w{10,}|SG\.[\w-]{16,}\.[\w-]{16,}"

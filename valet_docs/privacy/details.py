@@ -5,43 +5,42 @@ from typing import Any
 from msgspec import Struct
 
 from valet_docs.model import MASKED, SAMPLE_LIMIT
-from valet_docs.privacy.cleaning import clean_cell, clean_key, clean_setting, clean_text, hidden
-from valet_docs.privacy.names import is_credential
+from valet_docs.privacy.cleaning import clean_cell, clean_setting, hidden
 from valet_docs.privacy.policy import Caution, Policy
 from valet_docs.privacy.rules import SafeRule
 
 WITHHELD = "other keys"
+_UNLISTED = object()
 
 
 def _keys(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_SECTIONS = _keys("result details")
+# At the top level, which the readers fill.
 _DEFINITIONS = _keys("kwargs definition")
-_MESSAGES = _keys("exception exception_info reason message")
-_OBSERVED = _keys("observed_value observed value")
+_LABELS = _keys("code metric status")
+_TALLIES = _keys("""
+    rule_count ingest_count numerator denominator contributing excluded not_applicable unevaluable
+""")
+_MESSAGES = _keys("exception reason first_issue schema_issues")
+# In the producer's result.
+_SECTIONS = _keys("result details")
 _COUNTS = _keys("""
     element_count evaluated_count unexpected_count unexpected_percent unexpected_percent_total
-    unexpected_percent_nonmissing missing_count missing_percent success_details success
-    count numerator denominator contributing excluded not_applicable unevaluable failing_rows
-    value_rows metadata_claimed_rows
-""")
-_LAYOUT = _keys("""
-    mismatched unexpected_index_column_names code severity status metric origin scope column
+    unexpected_percent_nonmissing missing_count missing_percent success_details
 """)
 _CHECKED_VALUES = _keys("""
     partial_unexpected_list unexpected_list partial_unexpected_counts partial_missing_list
     missing_list value_counts observed_partition expected_partition
 """)
 _ROWS = _keys("unexpected_rows missing_rows")
-_UNTIED = _keys("partial_unexpected_index_list unexpected_index_list")
-_QUERIES = _keys("unexpected_index_query rendered_sql")
+_INDEXES = _keys("partial_unexpected_index_list unexpected_index_list")
 # The parts of a definition that hold no value of a column.
 _PLAIN_SETTINGS = _keys("""
     column column_a column_b column_list column_set columns other_column mostly strict_min
     strict_max strictly or_equal ties_okay ignore_row_if condition_parser result_format
-    catch_exceptions severity level code type metric
+    catch_exceptions severity level code type_ type_list metric regex regex_list match_on
 """)
 
 
@@ -59,41 +58,54 @@ def protect_details(details: dict[str, Any], scope: Scope, depth: int = 0) -> di
     kept: dict[str, Any] = {}
     withheld = False
     for key, v in details.items():
-        if key in _SECTIONS and isinstance(v, dict) and depth < 3:
-            kept[key] = protect_details(v, scope, depth + 1)
-        elif (known := _known(key, v, scope)) is not NotImplemented:
+        known = _reader_entry(key, v, scope) if depth == 0 else _UNLISTED
+        if known is _UNLISTED:
+            known = _producer_entry(key, v, scope, depth)
+        if known is not _UNLISTED:
             kept[key] = known
         elif scope.caution:
             withheld = True  # the key goes too, since it may itself be a row value
         else:
-            kept[clean_key(key)] = _unknown(key, v, scope.policy)
+            kept |= scope.policy.mask_keys(clean_setting({key: v}, SAMPLE_LIMIT))
     if withheld:
         kept[WITHHELD] = MASKED
     return kept
 
 
-def _known(key: str, v: Any, scope: Scope) -> Any:
-    """The safe form of an entry on the allow-list; NotImplemented for any other."""
-    if key in _COUNTS and _is_figures(v):
-        return v
+def _reader_entry(key: str, v: Any, scope: Scope) -> Any:
     if key in _DEFINITIONS:
         return _definition(clean_setting(v), scope)
-    if key in _LAYOUT and (isinstance(v, str) or scope.rule.observes == "layout" or "names" in key):
+    if key in _LABELS or (key in _TALLIES and _is_figures(v)):
         return clean_setting(v)
-    if key in _OBSERVED:
+    if key in _MESSAGES:
+        # The check's own error and findings keep whatever part of these is safe.
+        return hidden(v) if scope.caution else clean_setting(v)
+    return _UNLISTED
+
+
+def _producer_entry(key: str, v: Any, scope: Scope, depth: int) -> Any:
+    if key in _SECTIONS and isinstance(v, dict) and depth < len(_SECTIONS):
+        return protect_details(v, scope, depth + 1)
+    if key in _COUNTS and _is_figures(v):
+        return v
+    if key == "unexpected_index_column_names" or (
+        key == "mismatched" and scope.rule.observes == "layout"
+    ):
+        return v
+    if key == "observed_value":
         return protect_observed(v, scope.rule, scope.policy, scope.hides_observed)
-    if key in _MESSAGES or key in _QUERIES:
-        # The check's own error and queries keep whatever part of these is safe.
+    if key in ("unexpected_index_query", "rendered_sql"):
         return hidden(v) if scope.caution else clean_setting(v)
     if key in _CHECKED_VALUES:
-        return hidden(v) if scope.hides_values else _row_values(v, scope.policy)
-    if key in _UNTIED:
-        return hidden(v) if scope.caution else _row_values(v, scope.policy)
-    if key in _ROWS:
+        withhold = scope.hides_values
+    elif key in _INDEXES:
+        withhold = bool(scope.caution)
+    elif key in _ROWS:
         named = isinstance(v, list) and all(isinstance(row, dict) for row in v[:SAMPLE_LIMIT])
-        withhold = scope.hides_values or (scope.caution and not named)
-        return hidden(v) if withhold else _row_values(v, scope.policy)
-    return NotImplemented
+        withhold = scope.hides_values or (bool(scope.caution) and not named)
+    else:
+        return _UNLISTED
+    return hidden(v) if withhold else _row_values(v, scope.policy)
 
 
 def _is_figures(v: Any) -> bool:
@@ -106,17 +118,9 @@ def _row_values(v: Any, policy: Policy) -> Any:
     return policy.mask_keys(clean_cell(v, SAMPLE_LIMIT))
 
 
-def _unknown(key: str, v: Any, policy: Policy) -> Any:
-    if is_credential(key) or policy.masks(key):
-        return hidden(v)
-    if isinstance(v, str):
-        return policy.mask_keys(clean_text(v))
-    return _row_values(clean_setting(clean_cell(v, SAMPLE_LIMIT)), policy)
-
-
 def _definition(definition: Any, scope: Scope) -> Any:
     if not isinstance(definition, dict):
-        return hidden(definition) if scope.rule.holds_mask else definition
+        return hidden(definition) if scope.rule.holds_values else definition
     return {name: _setting(name, v, scope) for name, v in definition.items()}
 
 
@@ -124,7 +128,11 @@ def _setting(name: str, v: Any, scope: Scope) -> Any:
     if name.lower() in _PLAIN_SETTINGS:
         return v
     # A batch's id is made from its identifiers.
-    if scope.rule.holds_mask or scope.policy.masks(name) or (name == "batch_id" and scope.caution):
+    if (
+        scope.rule.holds_values
+        or scope.policy.masks(name)
+        or (name == "batch_id" and scope.caution)
+    ):
         return hidden(v)
     return scope.policy.mask_keys(v)
 

@@ -38,20 +38,20 @@ _FACT_AFTER = _terms("""
     updated changed issued version format policy strength score attempts required enabled valid
     verified present exists set flag scope scopes index position file path endpoint fee column
 """)
-_FACT_BEFORE = _terms("is has have had num n count total max min avg use uses requires needs")
+_FACT_BEFORE = _terms("is has have had num count total max min avg use uses requires needs")
 
 
 def _holds(name: str, terms: frozenset[str]) -> bool:
     words = [word.lower() for word in _WORD.findall(name)]
     if "".join(words) in _ALONE:
         return True
+    if words and words[0] in _FACT_BEFORE:
+        return False
     for start in range(len(words)):
         for end in range(start + 1, min(start + _LONGEST_TERM, len(words)) + 1):
             term = "".join(words[start:end])
             if term not in terms and not words[end - 1].endswith(("password", "passwd")):
                 continue
-            if start and words[0] in _FACT_BEFORE:
-                return False
             if end == len(words) or words[-1] not in _FACT_AFTER:
                 return True
     return False

@@ -36,7 +36,7 @@ class _Context(Struct, frozen=True):
     policy: Policy
     caution: Caution
     table: dict[str, str]
-    masked_batch: bool
+    masked_batch: bool  # then its file's name goes too, as identifiers are usually parts of it
     hides_unnamed: bool  # statistics whose column was not recorded
 
 
@@ -50,7 +50,7 @@ def protect(result: Result, masking: Masking) -> Result:
         **{field: clean_text(name) for field in _NAMES if (name := getattr(result, field))},
         checks=[_check(c, rule, context) for c, rule in zip(result.checks, rules, strict=True)],
         caveats=tuple(replace(c, text=clean_text(c.text)) for c in result.caveats),
-        batch=policy.mask_keys(clean_setting(result.batch)),
+        batch=_batch(result.batch, context),
         inputs=tuple(_input(source, context) for source in result.inputs),
         facts=tuple(_facts(facts, context) for facts in result.facts),
         labels=clean_setting(result.labels),
@@ -99,8 +99,9 @@ def _check(check: Check, rule: SafeRule, context: _Context) -> Check:
             changes["observed"] = observed
     if check.error:
         error = clean_text(check.error)
-        certain = caution is Caution.CERTAIN
-        changes["error"] = without_cells(error, rule.columns) if certain else error
+        # A check that was never evaluated read no cell that it could quote.
+        may_quote = caution is Caution.CERTAIN and check.status != "not_evaluated"
+        changes["error"] = without_cells(error, rule.columns) if may_quote else error
     if check.findings:
         changes["findings"] = tuple(map(clean_text, check.findings))
     if check.queries:
@@ -142,11 +143,10 @@ def _query(query: Query, rule: SafeRule, context: _Context) -> Query:
         return Query(scrub_urls(query.sql), query.role)
     sql = clean_document(query.sql)
     # A producer writes the batch's identifiers and the rule's values into the SQL it generates.
-    if (query.role == "failing_rows" and rule.holds_mask) or (
-        query.role != "template" and context.masked_batch
-    ):
-        head = re.match(r"(?is)[^']*?\bwhere\s", sql)
-        sql = head[0] + MASKED if head else sql if "'" not in sql else MASKED
+    has_values = context.masked_batch or (query.role == "failing_rows" and rule.holds_values)
+    if has_values and query.role != "template":
+        # Dialects disagree on where a literal ends, so everything from the first one goes.
+        sql = clean_document(re.sub(r"(?s)(?:'|(?<!\w)\d).*", MASKED, sql))
     return Query(sql, query.role)
 
 
@@ -159,8 +159,14 @@ def _places(counts: dict[str, int]) -> dict[str, int]:
     return cleaned
 
 
+def _batch(batch: dict[str, Any], context: _Context) -> dict[str, Any]:
+    safe: dict[str, Any] = context.policy.mask_keys(clean_setting(batch))
+    if context.masked_batch:
+        safe |= {key: MASKED for key in ("file", "name") if key in safe}
+    return safe
+
+
 def _input(source: Input, context: _Context) -> Input:
-    # A batch's identifiers are usually parts of its file's name.
     name = MASKED if context.masked_batch else clean_text(source.name)
     return Input(name, source.size, clean_text(source.version))
 
@@ -170,7 +176,9 @@ def _facts(facts: Facts, context: _Context) -> Facts:
     rows = []
     for row in facts.rows:
         cells = [clean_setting(cell) for cell in row]
-        if hides_all or (cells and not facts.header and is_credential(str(cells[0]))):
+        is_pair = not facts.header and len(cells) == 2 and isinstance(cells[1], str)
+        name = str(cells[0]) if is_pair else ""
+        if hides_all or is_credential(name) or (name == "File" and context.masked_batch):
             cells[1:] = map(hidden, cells[1:])
         rows.append(cells)
     return Facts(facts.title, rows, facts.header)

@@ -8,7 +8,7 @@ from msgspec import Struct, json
 from msgspec.structs import replace
 
 from valet_docs.kinds import AGGREGATE_KINDS, COUNT_METRICS, ROW_KINDS, SCHEMA_KINDS
-from valet_docs.model import Assertion, Condition, Rule
+from valet_docs.model import MASKED, Assertion, Condition, Rule
 from valet_docs.privacy.cleaning import clean_document, clean_setting, hidden
 from valet_docs.privacy.credentials import scrub_value
 from valet_docs.privacy.policy import Policy
@@ -35,7 +35,7 @@ class SafeRule(Struct, frozen=True):
     columns: frozenset[str]  # every column that it names
     checks_masked: bool  # it judges the values of a masked column
     names_masked: bool  # a masked column is anywhere in it
-    holds_mask: bool  # a value in its definition is masked
+    holds_values: bool  # the producer's definition of it may quote a masked column's values
 
 
 def protect_rule(rule: Rule, policy: Policy) -> SafeRule:
@@ -62,17 +62,17 @@ def _protect(encoded: bytes, policy: Policy) -> SafeRule:
         if isinstance(sql := a.params.get(name), str)
     ]
     masked_test = any(_is_masked_test(test, policy) for test in tests)
+    checks_masked = any(map(policy.masks, rule.columns))
     return SafeRule(
         rule=safe,
         changed=safe != rule,
         observes=_observes(rule.assertions),
         columns=columns,
-        checks_masked=any(map(policy.masks, rule.columns)),
+        checks_masked=checks_masked,
         names_masked=masked_test
         or any(map(policy.masks, columns))
         or any(map(policy.is_named_in, queries)),
-        holds_mask=masked_test
-        or any(_value_params(a) and any(map(policy.masks, a.columns)) for a in rule.assertions),
+        holds_values=checks_masked or masked_test,
     )
 
 
@@ -144,7 +144,7 @@ def _leaves(where: Condition | None) -> Iterator[Condition]:
 
 def _is_masked_test(where: Condition, policy: Policy) -> bool:
     if where.operator == "text":
-        return where.value == hidden(where.value) or policy.is_named_in(str(where.value))
+        return where.value == MASKED or policy.is_named_in(str(where.value))
     return where.value is not None and policy.masks(where.column)
 
 

@@ -6,7 +6,7 @@ from valet_docs.wording.figures import hundredfold, percentage, plural
 from valet_docs.wording.findings import found
 from valet_docs.wording.sentences import clause, expectation
 
-_WHOLE_KINDS = AGGREGATE_KINDS | SCHEMA_KINDS | {"of_type"}
+_WHOLE_KINDS = AGGREGATE_KINDS | SCHEMA_KINDS | {"of_type", "query", "query_comparison"}
 _NOT_RUN = {"error": "could not run", "not_evaluated": "not evaluated"}
 
 
@@ -17,6 +17,8 @@ def outcome(check: Check) -> str:
         return _NOT_RUN[status]
     if check.failed_count:
         return _tally(check) + (", within tolerance" if status == "pass" else "")
+    if check.samples and (absent := _absent(check)):
+        return f"{plural(absent, 'value')} missing"
     if check.evaluated_count is not None and status == "pass":
         if check.evaluated_count == 0:
             return "no rows to check"
@@ -36,12 +38,17 @@ def conclusion(check: Check) -> str:
     if check.status in _NOT_RUN:
         verb = "could not run" if check.status == "error" else "was not evaluated"
         return f"This check {verb}: {claim}"
-    if check.failed_count:
-        return f"{_failures(check)}: {claim}"
+    kind = rule.assertions[0].kind if len(rule.assertions) == 1 else ""
+    if failures := _failures(check):
+        if kind in _WHOLE_KINDS - {"of_type"} and not rule.description:
+            # "4 rows failed: the query returns no rows" would contradict itself.
+            claim = f"expected {expectation(rule)}"
+        return f"{failures}: {claim}"
     observed = "" if _counts_rows(check) else found(check)
-    if observed and len(rule.assertions) == 1 and rule.assertions[0].kind in _WHOLE_KINDS:
+    if kind in _WHOLE_KINDS and (observed or check.status != "pass"):
         joint = "and" if check.status == "pass" else "but"
-        text = f"Expected {expectation(rule)}, {joint} found {observed}"
+        seen = f"found {observed}" if observed else "this was not met"
+        text = f"Expected {expectation(rule)}, {joint} {seen}"
         return f"{text}: {rule.description}" if rule.description else text
     verdict = _passed(check) if check.status == "pass" else "This check failed"
     return f"{verdict} (found {observed}): {claim}" if observed else f"{verdict}: {claim}"
@@ -62,9 +69,20 @@ def _tally(check: Check) -> str:
     return f"{failed:,} of {plural(total, 'row')}"
 
 
+def _absent(check: Check) -> int:
+    """How many of the values that a column should hold were not found."""
+    if check.unit != "values":
+        return 0
+    return sum(sample.total or 0 for sample in check.samples if sample.kind == "absent")
+
+
 def _failures(check: Check) -> str:
-    text = f"{_tally(check)} failed"
-    failed, mostly = check.failed_count or 0, check.rule.mostly
+    absent = _absent(check)
+    missing = f"{plural(absent, 'expected value')} {'is' if absent == 1 else 'are'} missing"
+    if not check.failed_count:
+        return missing if absent else ""
+    text = f"{_tally(check)} failed" + (f" and {missing}" if absent else "")
+    failed, mostly = check.failed_count, check.rule.mostly
     if mostly is not None and check.unit == "rows" and check.missing_count:
         judged = (check.evaluated_count or 0) - check.missing_count
         if judged >= failed:

@@ -204,6 +204,6 @@ TABLE_CLAIMS: dict[str, Callable[[Assertion], Claim]] = {
     "columns_match": _columns_match,
     "schema_matches": _schema_matches,
     "columns_in_reference": lambda a: Claim("every column name", "appear", f"in {reference(a)}"),
-    "query": lambda a: Claim("the custom SQL query", "find", "no failing rows"),
+    "query": lambda a: Claim("the custom SQL query", "return", "no rows"),
     "query_comparison": _query_comparison,
 }
