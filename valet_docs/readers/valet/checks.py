@@ -12,6 +12,8 @@ from valet_docs.readers.valet.documents import INGEST, DatasetResult, Issue, Sum
 from valet_docs.readers.valet.rules import Pipeline, bare_rule, metric_name
 
 NOT_APPLICABLE = "Not applicable"
+UNEVALUABLE = "Unevaluable"
+TRUSTED = "Trusted unread"
 MOST_FINDINGS = 50
 
 _REJECTED = "The input's columns were rejected, so no rows were checked."
@@ -101,7 +103,7 @@ def _failure(rule: Rule) -> CheckStatus:
 
 
 def _counts(not_applicable: int, unevaluable: int, trusted: int = 0) -> dict[str, int]:
-    counts = {NOT_APPLICABLE: not_applicable, "Unevaluable": unevaluable, "Trusted unread": trusted}
+    counts = {NOT_APPLICABLE: not_applicable, UNEVALUABLE: unevaluable, TRUSTED: trusted}
     return {label: count for label, count in counts.items() if count}
 
 
@@ -161,9 +163,9 @@ def _why_not_evaluated(check: Check, summary: Summary, pipeline: Pipeline) -> st
         return "The rule has no checks."
     if rule.assertions and all(assertion.kind in _GATES for assertion in rule.assertions):
         return ""
-    if check.evaluated_count != 0 or "Trusted unread" in check.counts:
+    if check.evaluated_count != 0 or TRUSTED in check.counts:
         return ""
-    if "Unevaluable" in check.counts:
+    if UNEVALUABLE in check.counts:
         return "No row could be judged: the values that the rule needs were invalid."
     return "No row met the rule's condition." if check.counts else "There were no rows to check."
 

@@ -16,6 +16,8 @@ from valet_docs.readers.valet.rejects import restore
 from valet_docs.readers.valet.rows import fetch_rejects, fetch_rows
 
 COMPARED_ROWS = 2_000  # how many rows a run may fetch to see whether failing values repeat
+COMPARED_CELLS = 100_000  # fewer, where rows are wide
+COMPARED_BYTES = 8 << 20
 
 REPORT_MODE = (
     "valet ran in report mode, which writes no rows. Set its output mode to failures or all to "
@@ -36,7 +38,7 @@ class Evidence:
         totals = {check.rule.name: check.failed_count or 0 for check in failing}
         self.listings = list_issues(folder, totals) if totals else {}
         self.sampled = {code: _first_rows(found.leading) for code, found in self.listings.items()}
-        self.compared = set(self._affordable(failing))
+        self.compared = set(self._affordable(failing, len(types)))
         wanted = {issue.global_row for issues in self.sampled.values() for issue in issues}
         wanted |= {i.global_row for code in self.compared for i in self.listings[code].surveyed}
         self.rows = fetch_rows(folder, wanted, types)
@@ -65,9 +67,13 @@ class Evidence:
             details=check.details | first,
         )
 
-    def _affordable(self, failing: list[Check]) -> Iterator[str]:
+    def _affordable(self, failing: list[Check], width: int) -> Iterator[str]:
         """The codes whose failing values can all be compared, rarest first."""
-        budget = COMPARED_ROWS
+        buckets = self.folder.of_kind("error", "warn")
+        row_bytes = max((part.size // (part.records or 1) for part in buckets), default=0)
+        budget = min(
+            COMPARED_ROWS, COMPARED_CELLS // (width or 1), COMPARED_BYTES // (row_bytes or 1)
+        )
         for check in sorted(failing, key=lambda check: check.failed_count or 0):
             listing = self.listings[check.rule.name]
             budget -= len(listing.surveyed)
@@ -102,7 +108,7 @@ class Evidence:
             reason = REPORT_MODE
         else:
             reason = _DAMAGED if self.folder.damage else "The run folder does not hold these rows."
-        if listing.leading:
+        if listing.leading and self.folder.intact(self.folder.of_kind("issues")):
             return f"{reason} The first failure is at {self._place(listing.leading[0])}."
         return reason
 

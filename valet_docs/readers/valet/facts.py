@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from valet_docs.model import Facts
+from valet_docs.readers.dates import recorded_time
 from valet_docs.readers.valet.documents import Source, Summary
 
 MOST_ROWS = 50
@@ -12,7 +13,6 @@ _OUTPUTS = {"pass": "Passed", "warn": "With warnings", "error": "Failed", "rejec
 _VERIFICATION = {
     "values": "Every row's values were read",
     "metadata_assisted": "Some rows were accepted from Parquet statistics, unread",
-    "not_evaluated": "No rows were checked",
 }
 _READ = {"full": "in full", "partial": "in part", "not_verified": "not read"}
 
@@ -37,7 +37,8 @@ def run_facts(summary: Summary, version: str, inputs: list[tuple[str, Source]]) 
         "Passed": summary.passed,
         "With warnings": summary.warn,
         "Failed": summary.error,
-        "Total": summary.total,
+        "Trusted unread": coverage.metadata_claimed_rows or None,
+        "Total": summary.total + coverage.metadata_claimed_rows,
     }
     covered = {
         "How rows were checked": _VERIFICATION.get(summary.verification, summary.verification),
@@ -53,7 +54,7 @@ def run_facts(summary: Summary, version: str, inputs: list[tuple[str, Source]]) 
         if (output := summary.row_output.get(kind))
     )
     files = (
-        [name, _size(s.size), s.modified, _READ.get(s.payload_verification, s.payload_verification)]
+        [name, _size(s.size), _time(s.modified), _READ.get(s.payload_verification, "")]
         for name, s in inputs
     )
     run = {
@@ -64,15 +65,22 @@ def run_facts(summary: Summary, version: str, inputs: list[tuple[str, Source]]) 
         "Peak memory": _size(summary.managed_peak_bytes),
         "Passes over the input": summary.passes,
     }
+    about = [*table("Inputs", files, ["File", "Size", "Modified", "Read"]), *pairs("Run", run)]
+    if summary.rejected:  # Every count is zero, which would read as an empty input.
+        return about
     return [
         *pairs("Rows", buckets),
         *pairs("Coverage", covered),
         # Masking finds this table by its title, since a stat can give away a column's sum.
         *pairs("Stats", summary.stats),
         *table("Rows written", written, ["Rows", "Written", "Omitted"]),
-        *table("Inputs", files, ["File", "Size", "Modified", "Read"]),
-        *pairs("Run", run),
+        *about,
     ]
+
+
+def _time(text: str) -> str:
+    stamp = recorded_time(text)
+    return stamp and f"{stamp[:10]} {stamp[11:19]} UTC"
 
 
 def _size(size: int | None) -> str:

@@ -1,32 +1,28 @@
 """A run folder, whose files are handed out only once they match the manifest."""
 
-import io
+import json
 import os
+import re
+import stat
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import TypeVar
 
 import msgspec
 
 from valet_docs.errors import InputError
 from valet_docs.files import Files
-from valet_docs.readers.valet.documents import Manifest, Ref, Summary, Verdict, parse, shaped
+from valet_docs.readers.valet.blocks import Part, checked_blocks
+from valet_docs.readers.valet.documents import Manifest, Ref, Summary, parse, shaped
 
 MANIFEST = "manifest.json"
 MISSING = "is missing"
-BLOCK_BYTES = 1 << 20
+
+# No step is empty or starts with a dot, so such a path cannot climb out of the folder.
+_INNER_PATH = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.A)
 
 T = TypeVar("T")
-
-
-class Part(NamedTuple):
-    path: str  # within the folder
-    size: int
-    sha256: str
-    records: int
-    kind: str
-    format: str
 
 
 class NotARun(InputError):
@@ -41,8 +37,12 @@ class RunFolder:
         self.path = path.replace(os.sep, "/").rstrip("/") or path or "."
         self.damage: dict[str, str] = {}  # path within the folder -> what is wrong with it
         self._verified: set[str] = set()
-        self._sizes = self._list()
-        self.manifest, self.manifest_sha256 = self._read_manifest()
+        self._size = _listed(files, self.path) if files.remote else _on_disk(self.path)
+        data = self._read_manifest()
+        self.manifest_sha256 = sha256(data).hexdigest()
+        # No hash covers the manifest, so an editor's byte-order mark does it no harm.
+        self.manifest_document = parse(data.decode(json.detect_encoding(data), "replace"))
+        self.manifest = self._shaped_manifest()
         index = self.document(self.manifest.artifacts, lambda data: records(data, Ref))
         self.indexed = index is not None
         self.parts = [self._part(ref) for ref in index or ()]
@@ -60,11 +60,14 @@ class RunFolder:
         return self.indexed and not any(part.path in self.damage for part in parts)
 
     def summary(self) -> Summary | None:
-        """The verified summary. Nothing covers the manifest, so the two are compared."""
+        """The verified summary. Nothing covers the manifest, so their verdicts are compared."""
         summary = self.document(self.manifest.summary, lambda data: shaped(parse(data), Summary))
         if summary is not None and (key := _disagreement(self.manifest, summary)):
-            self.damage[MANIFEST] = f"disagrees with the summary about {key}"
+            self.dispute(key)
         return summary
+
+    def dispute(self, key: str) -> None:
+        self.damage[MANIFEST] = f"disagrees with the summary about {key}"
 
     def document(self, ref: Ref, decode: Callable[[bytes], T]) -> T | None:
         return self.scan(self._part(ref), lambda blocks: decode(b"".join(blocks)))
@@ -77,7 +80,7 @@ class RunFolder:
         """
         if part.path in self.damage:
             return None
-        blocks = self._checked_blocks(part)
+        blocks = checked_blocks(self.files, self.path, part)
         try:
             try:
                 found = consume(blocks)
@@ -85,108 +88,103 @@ class RunFolder:
                 _drain(blocks)  # A wrong hash is the better explanation.
                 raise InputError(f"cannot be read as {part.format}") from error
             _drain(blocks)
-        except InputError as error:
-            self.damage[part.path] = str(error)
-        except OSError as error:
-            self.damage[part.path] = unreadable(error)
-        else:
-            self._verified.add(part.path)
-            return found
-        return None
+        except (InputError, OSError) as error:
+            self.damage[part.path] = fault(error)
+            return None
+        self._verified.add(part.path)
+        return found
 
     def verify(self, part: Part) -> None:
         """Check a part that was not needed, short of a Parquet footer's row count."""
         if part.path not in self._verified:
             self.scan(part, _drain)
 
-    def _list(self) -> dict[str, int]:
-        """The files that may be opened, so that no recorded path or link can reach another."""
-        start = len(self.path.lstrip("/"))
-        sizes = {}
-        for found in self.files.walk(self.path):
-            name = found.path.lstrip("/")[start:].lstrip("/")
-            if self.files.remote or not _links_outside(found.path, self.path):
-                sizes[name] = found.size
-        return sizes
+    def _read_manifest(self) -> bytes:
+        try:
+            self._size(MANIFEST)
+        except (FileNotFoundError, NotADirectoryError):
+            raise NotARun("it has no manifest.json, so valet did not finish the run") from None
+        return self.files.read(f"{self.path}/{MANIFEST}")
 
-    def _read_manifest(self) -> tuple[Manifest, str]:
-        if MANIFEST not in self._sizes:
-            if self._is_link(MANIFEST):
-                raise InputError("is a link out of the run folder")
-            raise NotARun("it has no manifest.json, so valet did not finish the run")
-        data = self.files.read(f"{self.path}/{MANIFEST}")
-        document = parse(data)
-        ours = isinstance(document, dict) and "report_version" in document
-        if not ours and "artifacts.ndjson" not in self._sizes:
-            raise NotARun("its manifest.json is not valet's")
-        return shaped(document, Manifest), sha256(data).hexdigest()
-
-    def _is_link(self, name: str) -> bool:
-        steps = (name, name.partition("/")[0])
-        return not self.files.remote and any(os.path.islink(f"{self.path}/{s}") for s in steps)
+    def _shaped_manifest(self) -> Manifest:
+        document = self.manifest_document
+        if not (isinstance(document, dict) and "report_version" in document):
+            try:
+                self._size("artifacts.ndjson")
+            except FileNotFoundError:
+                raise NotARun("its manifest.json is not valet's") from None
+        return shaped(document, Manifest)
 
     def _part(self, ref: Ref) -> Part:
         """Find a recorded file beside the manifest, wherever the folder was first written."""
         _, inside, path = ref.uri.replace("\\", "/").rpartition(f"{self.manifest.run_id}/")
-        if not inside or ".." in path.split("/") or path.startswith("/"):
-            path = path.rpartition("/")[2].partition("?")[0]
-            path = f"{ref.kind}/{path}" if ref.kind else path
-            self.damage[path] = "is recorded at a path outside the run folder"
-        elif path not in self._sizes:
-            self.damage[path] = "is behind a link" if self._is_link(path) else MISSING
-        elif self._sizes[path] != ref.size:
-            self.damage[path] = f"has {self._sizes[path]:,} bytes, not the {ref.size:,} recorded"
+        try:
+            if not (inside and _INNER_PATH.fullmatch(path)):
+                name = path.rpartition("/")[2].partition("?")[0]
+                path = f"{ref.kind}/{name}" if ref.kind else name
+                raise InputError("is recorded at a path outside the run folder")
+            _check_size(ref, self._size(path))
+        except (InputError, OSError) as error:
+            self.damage[path] = fault(error)
         return Part(path, ref.size, ref.sha256.lower(), ref.count, ref.kind, ref.format)
-
-    def _checked_blocks(self, part: Part) -> Iterator[bytes]:
-        digest = sha256()
-        count = -1 if part.format == "csv" else 0  # A header is no record.
-        for block in self._hashed_blocks(part, digest.update):
-            if part.format != "parquet":
-                count += _count_records(block, part.format)
-            yield block
-        if digest.hexdigest() != part.sha256:
-            raise InputError("does not match its recorded SHA-256")
-        if part.format != "parquet":
-            check_count(part, count)
-
-    def _hashed_blocks(self, part: Part, update: Callable[[bytes], None]) -> Iterator[bytes]:
-        path = f"{self.path}/{part.path}"
-        if part.size <= BLOCK_BYTES:
-            if data := self.files.read(path):
-                update(data)
-                yield data
-            return
-        from concurrent.futures import Future, ThreadPoolExecutor
-
-        # Hashing releases the interpreter's lock, so it runs beside the search of each block.
-        hashing: deque[Future[None]] = deque()
-        raw: Any = self.files.open(path)
-        with io.BufferedReader(raw) as file, ThreadPoolExecutor(1) as hasher:
-            while block := _next_block(file, part.format):
-                hashing.append(hasher.submit(update, block))
-                yield block
-                if len(hashing) > 8:
-                    hashing.popleft().result()
 
 
 def records(data: bytes, shape: type[T]) -> list[T]:
     return [shaped(parse(line), shape) for line in data.splitlines()]
 
 
-def check_count(part: Part, count: int) -> None:
-    if count != part.records:
-        raise InputError(f"has a record count of {count:,}, not the {part.records:,} recorded")
-
-
-def unreadable(error: OSError) -> str:
-    if isinstance(error, FileNotFoundError):
+def fault(error: InputError | OSError) -> str:
+    """What is wrong with a file, to follow its name."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, FileNotFoundError | NotADirectoryError):
         return MISSING
     return f"cannot be read ({error.strerror or type(error).__name__})"
 
 
+def _listed(files: Files, folder: str) -> Callable[[str], int]:
+    """The sizes of a bucket's files, from one listing."""
+    start = len(folder.lstrip("/"))
+    sizes = {found.path.lstrip("/")[start:].lstrip("/"): found.size for found in files.walk(folder)}
+
+    def size(name: str) -> int:
+        if name not in sizes:
+            raise FileNotFoundError(name)
+        return sizes[name]
+
+    return size
+
+
+def _on_disk(folder: str) -> Callable[[str], int]:
+    """The sizes of a folder's regular files, short of those that a link leads out of it."""
+
+    def size(name: str) -> int:
+        path = folder
+        for step in name.split("/"):
+            found = os.lstat(path := f"{path}/{step}")
+            if stat.S_ISLNK(found.st_mode):
+                inside = os.path.join(os.path.realpath(folder), "")
+                if not os.path.realpath(path).startswith(inside):
+                    raise InputError("is behind a link that leads out of the run folder")
+                found = os.stat(path)
+        if not stat.S_ISREG(found.st_mode):
+            raise InputError("is not a regular file")
+        return found.st_size
+
+    return size
+
+
+def _check_size(ref: Ref, size: int) -> None:
+    if size == ref.size:
+        return
+    lines = ref.count + (ref.format == "csv")
+    converted = ref.format != "parquet" and size == ref.size + lines
+    cause = " (as if its line endings were changed to CRLF)" if converted else ""
+    raise InputError(f"has {size:,} bytes, not the {ref.size:,} recorded{cause}")
+
+
 def _disagreement(manifest: Manifest, summary: Summary) -> str:
-    for key in Verdict.__struct_fields__:
+    for key in ("run_id", "status", "validation"):
         if getattr(manifest, key) != getattr(summary, key):
             return key
     counts = [manifest.counts.get(key) for key in ("total", "pass", "warn", "error")]
@@ -194,31 +192,5 @@ def _disagreement(manifest: Manifest, summary: Summary) -> str:
     return "" if agree else "counts"
 
 
-def _links_outside(path: str, folder: str) -> bool:
-    if not os.path.islink(path):
-        return False
-    return not os.path.realpath(path).startswith(os.path.join(os.path.realpath(folder), ""))
-
-
 def _drain(blocks: Iterator[bytes]) -> None:
     deque(blocks, maxlen=0)
-
-
-def _next_block(file: IO[bytes], format: str) -> bytes:
-    pieces = [file.read(BLOCK_BYTES)]
-    if format == "parquet":
-        return pieces[0]
-    # After an odd number of quotes, a line break is inside a CSV cell.
-    quotes = pieces[0].count(b'"') if format == "csv" and b'"' in pieces[0] else 0
-    while line := file.readline():
-        pieces.append(line)
-        quotes += line.count(b'"')
-        if format != "csv" or quotes % 2 == 0:
-            break
-    return b"".join(pieces)
-
-
-def _count_records(block: bytes, format: str) -> int:
-    if format == "csv" and b'"' in block:
-        block = b"".join(block.split(b'"')[::2])
-    return block.count(b"\n") + (not block.endswith(b"\n"))

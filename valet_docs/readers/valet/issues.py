@@ -9,15 +9,21 @@ from typing import NamedTuple
 
 import msgspec
 
-from valet_docs.readers.valet.documents import INGEST, DatasetResult, Issue, Summary
+from valet_docs.readers.valet.documents import INGEST, DatasetResult, Issue, Record, Summary
 from valet_docs.readers.valet.folder import RunFolder
 
 SURVEY_ISSUES = 50_000  # how many are decoded, evenly spaced, to see where failures lie
 SURVEY_BYTES = 256 << 20  # beyond this, reading stops as soon as every sample is full
 RARE_ISSUES = 2_000  # a code with no more than this has them all found, however large the run
 LEADING_ISSUES = 200  # enough to fill a sample, even with many bad cells in each row
-MOST_SEARCHES = 8  # decoding a block costs about as much as searching it this many times
+MOST_SEARCHES = 4  # decoding a block's codes costs about as much as searching it this many times
 
+
+class _Coded(Record, kw_only=True):
+    code: str
+
+
+_CODES = msgspec.json.Decoder(_Coded)
 _ISSUES = msgspec.json.Decoder(Issue)
 _GO_ESCAPES = {ord(character): f"\\u{ord(character):04x}" for character in "<>&\u2028\u2029"}
 
@@ -72,7 +78,7 @@ def _sift(wanted: dict[str, int], share: float, blocks: Iterator[bytes]) -> tupl
         for code, issues in head.items():
             surveyed[code] += issues
         short = [code for code, count in wanted.items() if len(leading[code]) < count]
-        rest = _by_code(_ISSUES.decode_lines(block[cut:])) if len(short) > MOST_SEARCHES else None
+        rest = _pick(block[cut:], set(short)) if len(short) > MOST_SEARCHES else None
         for code in short:
             room = wanted[code] - len(leading[code])
             later = _search(block, cut, code) if rest is None else rest[code]
@@ -86,6 +92,12 @@ def _by_code(issues: list[Issue]) -> ByCode:
         if issue.scope == "row":
             grouped[issue.code].append(issue)
     return grouped
+
+
+def _pick(block: bytes, codes: set[str]) -> ByCode:
+    found = [at for at, line in enumerate(_CODES.decode_lines(block)) if line.code in codes]
+    lines = block.split(b"\n") if found else []
+    return _by_code([_ISSUES.decode(lines[at]) for at in found])
 
 
 def _search(block: bytes, start: int, code: str) -> Iterator[Issue]:

@@ -5,8 +5,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from typing import Any
 
+from valet_docs.readers.valet.blocks import Part, check_count
 from valet_docs.readers.valet.documents import PROVENANCE
-from valet_docs.readers.valet.folder import Part, check_count
 
 _ROW_NUMBER = f"{PROVENANCE}global_row"
 _BATCH_BYTES = 8 << 20
@@ -34,16 +34,12 @@ def find_rows(
             # valet writes no statistics, but one column of integers is quick to read.
             numbers = file.read_row_group(group, [_ROW_NUMBER], use_threads=False)[_ROW_NUMBER]
             if len(numbers):
-                passed, last = last, _as_int(numbers[-1])
+                passed, last = last, int(numbers[-1].as_py())
                 here = wanted[bisect_right(wanted, passed) : bisect_right(wanted, last)]
                 found |= _read_group(file, group, _positions(numbers, here))
-    except (pyarrow.ArrowException, KeyError, TypeError) as error:
+    except (pyarrow.ArrowException, OSError, LookupError, TypeError) as error:
         raise ValueError("not a Parquet bucket") from error
     return found, last
-
-
-def _as_int(scalar: Any) -> int:
-    return int(scalar.as_py())
 
 
 def _positions(numbers: Any, wanted: list[int]) -> dict[int, int]:

@@ -4,8 +4,9 @@ import re
 
 from valet_docs.model import Query
 from valet_docs.readers.valet import names
+from valet_docs.readers.valet.blocks import Part
 from valet_docs.readers.valet.documents import INGEST
-from valet_docs.readers.valet.folder import Part, RunFolder
+from valet_docs.readers.valet.folder import RunFolder
 
 _DUCKDB_LINE_BYTES = 2_000_000  # the longest CSV record that it accepts unless told otherwise
 _LONGEST_LINE_BYTES = 32_000_000

@@ -10,7 +10,7 @@ from valet_docs.errors import InputError
 from valet_docs.model import Caveat, Check, Input, Origin, Result, Status
 from valet_docs.readers.base import ReadOptions
 from valet_docs.readers.valet import names
-from valet_docs.readers.valet.checks import NOT_APPLICABLE, build_checks, rows
+from valet_docs.readers.valet.checks import NOT_APPLICABLE, UNEVALUABLE, build_checks, rows
 from valet_docs.readers.valet.documents import Source, Summary
 from valet_docs.readers.valet.facts import run_facts
 from valet_docs.readers.valet.rules import Pipeline
@@ -139,11 +139,15 @@ def _caveats(summary: Summary, checks: list[Check]) -> Iterator[Caveat]:
         yield Caveat("schema_incompatible", text)
     elif not summary.total and not trusted:
         yield Caveat("no_rows", "The input had no rows.")
-    elif summary.validation == "pass" and any(
-        # A condition that no row meets is part of a rule's normal life.
-        check.status == "not_evaluated" and check.counts.keys() != {NOT_APPLICABLE}
-        for check in checks
-    ):
-        yield Caveat("checks_not_run", "Some checks were not evaluated.")
+    elif summary.validation == "pass":
+        yield from _unjudged(checks)
     if not checks:
         yield Caveat("no_checks", "The pipeline has no rules, so the rows were only parsed.")
+
+
+def _unjudged(checks: list[Check]) -> Iterator[Caveat]:
+    # A condition that no row meets is part of a rule's normal life.
+    if any(c.status == "not_evaluated" and c.counts.keys() != {NOT_APPLICABLE} for c in checks):
+        yield Caveat("checks_not_run", "Some checks were not evaluated.")
+    elif any(UNEVALUABLE in check.counts for check in checks):
+        yield Caveat("checks_not_run", "Some rows could not be judged by every check.")

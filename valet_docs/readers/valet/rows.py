@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 import msgspec
 
 from valet_docs.readers.valet import parquet
+from valet_docs.readers.valet.blocks import Part
 from valet_docs.readers.valet.documents import PROVENANCE, Record, Reject, number
-from valet_docs.readers.valet.folder import Part, RunFolder
+from valet_docs.readers.valet.folder import RunFolder
 
 Row = dict[str, Any]
 TextRow = dict[str, str | None]
@@ -26,6 +27,8 @@ class _Numbered(Record, kw_only=True):
 _NUMBERED = msgspec.json.Decoder(_Numbered)
 # An original value keeps its written digits, which may be why it was rejected.
 _REJECT = msgspec.json.Decoder(Reject, float_hook=str)
+# As Go writes them to CSV, and as pyarrow spells them.
+_NOT_FINITE = {"nan": "NaN", "+inf": "Infinity", "inf": "Infinity", "-inf": "-Infinity"}
 
 
 def fetch_rows(folder: RunFolder, wanted: set[int], types: dict[str, str]) -> dict[int, Row]:
@@ -62,7 +65,9 @@ def _cell(text: str | None, arrow_type: str) -> Any:
         return None
     if arrow_type == "bool":
         return {"true": True, "false": False}.get(text, text)
-    return number(text) if arrow_type.startswith(("int", "uint", "float")) else text
+    if not arrow_type.startswith(("int", "uint", "float")):
+        return text
+    return _NOT_FINITE.get(text.lower()) or number(text)
 
 
 def _find_in_bucket(

@@ -11,7 +11,7 @@ from valet_docs.readers.base import Finding, Ignored, Problem, ReadOptions
 from valet_docs.readers.valet import names
 from valet_docs.readers.valet.documents import Manifest, Source, Summary, Verdict
 from valet_docs.readers.valet.evidence import Evidence
-from valet_docs.readers.valet.folder import MANIFEST, NotARun, RunFolder, records, unreadable
+from valet_docs.readers.valet.folder import MANIFEST, NotARun, RunFolder, fault, records
 from valet_docs.readers.valet.issues import recount
 from valet_docs.readers.valet.queries import Queries
 from valet_docs.readers.valet.results import PRODUCER, from_summary, known_caveats
@@ -28,10 +28,8 @@ def read_folder(files: Files, folder: str, options: ReadOptions) -> Iterator[Fin
         result = _read(run, options)
     except NotARun as error:
         yield Ignored(folder, str(error))
-    except InputError as error:
-        yield Problem(folder, f"{MANIFEST} {error}")
-    except OSError as error:
-        yield Problem(folder, f"{MANIFEST} {unreadable(error)}")
+    except (InputError, OSError) as error:
+        yield Problem(folder, f"{MANIFEST} {fault(error)}")
     else:
         yield result
         if run.damage:

@@ -7,7 +7,8 @@ from msgspec import Struct
 from valet_docs.errors import InputError
 from valet_docs.files import Files
 from valet_docs.readers.valet import parquet
-from valet_docs.readers.valet.folder import MANIFEST, MISSING, NotARun, RunFolder, unreadable
+from valet_docs.readers.valet.documents import parse
+from valet_docs.readers.valet.folder import MANIFEST, MISSING, NotARun, RunFolder, fault
 
 
 class Verification(Struct, frozen=True):
@@ -22,13 +23,16 @@ def verify_folder(files: Files, folder: str) -> Verification:
     """Check each artifact's size, SHA-256 and record count."""
     try:
         run = RunFolder(files, folder)
-    except (NotARun, FileNotFoundError):
+    except NotARun:
         return Verification(1, [], [MANIFEST])
-    except InputError as error:
-        return Verification(1, [(MANIFEST, str(error))], [])
-    except OSError as error:
-        return Verification(1, [(MANIFEST, unreadable(error))], [])
-    run.summary()
+    except (InputError, OSError) as error:
+        return Verification(1, [(MANIFEST, fault(error))], [])
+    if run.summary():
+        # The summary repeats nearly all of the manifest, which no hash covers.
+        repeated = run.document(run.manifest.summary, parse) or {}
+        for key, value in run.manifest_document.items():
+            if repeated.get(key, value) != value:
+                run.dispute(key)
     run.document(run.manifest.rules, len)
     run.document(run.manifest.inputs, len)
     for part in run.parts:
