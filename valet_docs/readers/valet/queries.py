@@ -52,8 +52,8 @@ class Queries:
             return f"SELECT {_ISSUE_FIELDS}\nFROM {source}\n{where}\nORDER BY global_row;"
         originals = self._ndjson(rejects, "global_row: 'UBIGINT', raw: 'JSON'")
         return (
-            f"SELECT {_ISSUE_FIELDS}, raw\nFROM {source}\n"
-            f"LEFT JOIN {originals} USING (global_row)\n{where}\nORDER BY global_row;"
+            f"SELECT {_ISSUE_FIELDS}, raw\nFROM {source} AS issues\n"
+            f"LEFT JOIN {originals} AS rejects USING (global_row)\n{where}\nORDER BY global_row;"
         )
 
     def _rows(self, issues: list[Part], where: str, buckets: list[Part]) -> str:
