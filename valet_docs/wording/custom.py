@@ -9,14 +9,16 @@ from valet_docs.errors import ValetDocsError
 from valet_docs.model import Assertion, Rule
 from valet_docs.wording.bounds import bounds
 from valet_docs.wording.claims import Claim
-from valet_docs.wording.text import names, value
+from valet_docs.wording.text import LIST_LIMIT, names, value
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 ENTRY_POINT_GROUP = "valet_docs.sentences"
 
-_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])")
+_WORD_BREAK = r"[\W_]+|(?<=[a-z0-9])(?=[A-Z])"
+# A name that ends in one of these leaves its object to the parameters.
+_NEEDS_OBJECT = ("of", "to", "than", "in", "by", "with", "from", "equal", "match", "contain")
 _BOUNDS = {"min_value": "min", "max_value": "max"} | {
     name: name for name in ("min", "max", "strict_min", "strict_max")
 }
@@ -31,7 +33,8 @@ def _entry_points() -> dict[str, "EntryPoint"]:
 
 def plugin_clause(rule: Rule) -> str:
     """What an installed package says for this rule, or nothing."""
-    entry = _entry_points().get(rule.name)
+    known = (rule.name, *(_check_name(rule.name, a) for a in rule.assertions))
+    entry = next(filter(None, map(_entry_points().get, known)), None)
     if entry is None:
         return ""
     try:
@@ -44,24 +47,38 @@ def plugin_clause(rule: Rule) -> str:
         ) from error
 
 
-def custom_claim(name: str, a: Assertion) -> Claim:
+def _check_name(rule_name: str, a: Assertion) -> str:
+    """A valet rule is named by its author, so the type of its check is a parameter."""
+    check = a.params.get("check")
+    return check if isinstance(check, str) and not rule_name.startswith("expect_") else rule_name
+
+
+def custom_claim(rule_name: str, a: Assertion) -> Claim:
     """Read a name such as expect_column_values_to_be_prime as the sentence that it nearly is."""
-    words = [word.lower() for word in _WORD_BREAK.split(name) if word]
+    name = _check_name(rule_name, a)
+    words = [word.lower() for word in re.split(_WORD_BREAK, name) if word]
     params = {key: item for key, item in a.params.items() if item is not None}
+    if name != rule_name:
+        del params["check"]
     if words[:1] != ["expect"] or "to" not in words[2:-1]:
-        rest = f"the check “{' '.join(words) or name}”{_aside(params)}"
+        title = " ".join(words).removeprefix("expect ") or name
+        rest = f"the check “{title}”{_aside(params)}"
         return Claim(names(a.columns) or "the data", "pass", rest, plural=len(a.columns) > 1)
 
     split = words.index("to", 2)
     about, action = words[1:split], words[split + 1 :]
-    negated = about[-1] == "not" or (action[0] == "not" and len(action) > 1)
+    split_not = action[0] == "not" and len(action) > 1
+    negated = split_not or about[-1] == "not"
     about = [word for word in about if word != "not"]
-    verb, *rest_words = action[1:] if negated and action[0] == "not" else action
+    verb, *rest_words = action[1:] if split_not else action
     if rest_words[-1:] == ["between"] and (
         span := bounds({_BOUNDS[key]: item for key, item in params.items() if key in _BOUNDS})
     ):
         rest_words[-1] = span
         params = {key: item for key, item in params.items() if key not in _BOUNDS}
+    if [verb, *rest_words][-1] in _NEEDS_OBJECT:
+        plain = [key for key, item in params.items() if not isinstance(item, dict | bool)]
+        rest_words.append(value(params.pop(plain[0])) if len(plain) == 1 else "the given value")
     subject, plural = _subject(about, a.columns)
     rest = (" ".join(rest_words) + _aside(params)).strip()
     each = subject if about[-1:] == ["values"] and len(a.columns) == 1 else ""
@@ -83,5 +100,7 @@ def _subject(words: list[str], columns: tuple[str, ...]) -> tuple[str, bool]:
 
 
 def _aside(params: dict[str, object]) -> str:
-    settings = (f"{key.replace('_', ' ')}: {value(params[key])}" for key in sorted(params))
+    settings = [f"{key.replace('_', ' ')}: {value(params[key])}" for key in sorted(params)]
+    if len(settings) > LIST_LIMIT:
+        settings[LIST_LIMIT:] = ["…"]
     return f" ({'; '.join(settings)})" if params else ""

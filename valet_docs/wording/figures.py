@@ -10,7 +10,8 @@ _MOST_PLACES = 17
 
 
 def is_number(x: Any) -> TypeGuard[float]:
-    return type(x) is int or type(x) is float
+    """Not true or false, nor an integer too large to be compared as a float."""
+    return type(x) is float or (type(x) is int and x.bit_length() < 1000)
 
 
 def exact(x: float, *, grouped: bool = True) -> str:

@@ -22,11 +22,11 @@ def found(check: Check, *, brief: bool = False) -> str:
     if is_number(observed):
         return _figure(a, observed, a.params)
     if is_masked(observed):
-        return "" if brief else "a (masked) value"
+        return ""
     if isinstance(observed, list):
         text = _listed(a, observed, brief)
     elif a.kind == "row_count_matches" and isinstance(observed, dict):
-        text = f"{quantity(observed.get('self'))} rows against {quantity(observed.get('other'))}"
+        text = f"{_rows(observed.get('self'))} here and {quantity(observed.get('other'))} there"
     elif a.kind == "of_type":
         text = names(observed)
     else:
@@ -37,12 +37,16 @@ def found(check: Check, *, brief: bool = False) -> str:
 def _figure(a: Assertion, x: Any, params: Mapping[str, Any]) -> str:
     if not is_number(x):
         return quantity(x)
-    if type(x) is int and a.params.get("metric") == "row_count":
-        return plural(x, "row")
-    limits = _limits(params)
+    if a.params.get("metric") == "row_count":
+        return _rows(x)
+    limits = [] if type(x) is int else _limits(params)
     if is_share(a):
         return percentage(hundredfold(x), [hundredfold(limit) for limit in limits])
     return metric_spelling(a)(rounded(x, limits))
+
+
+def _rows(count: Any) -> str:
+    return plural(count, "row") if is_number(count) else quantity(count)
 
 
 def _limits(params: Mapping[str, Any]) -> list[float]:
@@ -50,7 +54,7 @@ def _limits(params: Mapping[str, Any]) -> list[float]:
     limits = [
         limit
         for name in ("min", "max", "threshold", "min_value", "max_value")
-        if (limit := _as_number(params.get(name))) is not None
+        if name in params and (limit := _as_number(params[name])) is not None
     ]
     if tolerance := _as_number(params.get("tolerance")):
         limits = [limit + side * tolerance for limit in limits for side in (-1, 1)]

@@ -1,5 +1,6 @@
 """Claims that are judged row by row."""
 
+import re
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -7,7 +8,7 @@ from valet_docs.model import MASKED, Assertion
 from valet_docs.wording.bounds import bounds, counted, quantity, spelling
 from valet_docs.wording.claims import Claim
 from valet_docs.wording.conditions import RELATIONS, one_of
-from valet_docs.wording.text import is_masked, listing, names, series, value
+from valet_docs.wording.text import is_masked, listing, names, value, verbatim
 
 _OUTLIER_METHODS = {
     "iqr": "interquartile ranges outside the middle half",
@@ -43,10 +44,6 @@ def _items(a: Assertion, name: str) -> list[Any]:
     return list(found) if isinstance(found, list | tuple) else [found]
 
 
-def _verbatim(v: Any) -> str:
-    return v if isinstance(v, str) and v.strip() == v and v not in ("", MASKED) else value(v)
-
-
 def _unique(a: Assertion) -> Claim:
     if len(a.columns) > 1:
         return Claim(f"the combination of {subject(a)}", "be", "unique")
@@ -55,7 +52,9 @@ def _unique(a: Assertion) -> Claim:
 
 def _between(a: Assertion) -> Claim:
     if span := bounds(a.params, spelling(subject(a))):
-        return _values(a, "be", span)
+        zone = a.params.get("timezone")
+        has_own_zone = re.search(r"UTC|:\d\d[+-]\d", span)
+        return _values(a, "be", f"{span} ({zone} time)" if zone and not has_own_zone else span)
     return _values(a, "have", "no lower or upper limit", "")
 
 
@@ -85,19 +84,18 @@ def _patterns(a: Assertion) -> str:
     if not patterns:
         return f"an empty list of {noun}s"
     if is_masked(patterns):
-        return f"a (masked) {noun}"
+        return f"a {noun} (masked)"
     if len(patterns) == 1:
-        return f"the {noun} {_verbatim(patterns[0])}"
-    spelled = map(_verbatim, patterns)
+        return f"the {noun} {verbatim(patterns[0])}"
     if a.kind == "not_matches":
-        return f"any of the {noun}s {series(spelled, 'or')}"
+        return f"any of the {noun}s {listing(patterns, 'or', verbatim)}"
     if a.params.get("match") == "all":
-        return f"all of the {noun}s {series(spelled)}"
-    return f"at least one of the {noun}s {series(spelled, 'or')}"
+        return f"all of the {noun}s {listing(patterns, 'and', verbatim)}"
+    return f"at least one of the {noun}s {listing(patterns, 'or', verbatim)}"
 
 
 def _date_format(a: Assertion) -> Claim:
-    formats = series(map(_verbatim, _items(a, "formats")), "or")
+    formats = listing(_items(a, "formats"), "or", verbatim)
     return _values(a, "follow", f"the date format {formats}" if formats else "a date format")
 
 
@@ -107,7 +105,7 @@ def _parses_as(a: Assertion) -> Claim:
 
 
 def _of_type(a: Assertion) -> Claim:
-    types = series(map(_verbatim, _items(a, "types")), "or")
+    types = listing(_items(a, "types"), "or", verbatim)
     return _values(a, "be", f"of type {types}" if types else "of any type", "")
 
 
@@ -146,13 +144,13 @@ def _pair_in_set(a: Assertion) -> Claim:
 
 def _row_sum(a: Assertion) -> Claim:
     total = a.params.get("total")
-    rest = "a (masked) total" if total == MASKED else quantity(total)
+    rest = "a given total (masked)" if total == MASKED else quantity(total)
     return Claim(subject(a), "add", f"up to {rest}", "always", plural=len(a.columns) > 1)
 
 
 def reference(a: Assertion) -> str:
     """the id column of customers.csv."""
-    source = _verbatim(a.params.get("source") or "the reference data")
+    source = names(a.params.get("source") or "the reference data")
     columns = _items(a, "source_columns")
     if not columns:
         return source

@@ -9,7 +9,7 @@ from msgspec import json
 from msgspec.structs import replace
 
 from valet_docs.model import Assertion, Rule
-from valet_docs.wording.bounds import quantity, share
+from valet_docs.wording.bounds import Spell, share, spelling
 from valet_docs.wording.claims import Claim
 from valet_docs.wording.conditions import condition
 from valet_docs.wording.custom import custom_claim, plugin_clause
@@ -18,9 +18,15 @@ from valet_docs.wording.table_claims import TABLE_CLAIMS
 from valet_docs.wording.text import capitalised, listing, names, series
 
 _CLAIMS = ROW_CLAIMS | TABLE_CLAIMS
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_NO_SHARE_KINDS = TABLE_CLAIMS.keys() - {"query_comparison"}
 # Producers' names for parameters, which authors know better than ours.
-_ALIASES = {"min_value": "min", "max_value": "max", "value_set": "values", "regex": "patterns"}
+_ALIASES = {
+    "min_value": "min",
+    "max_value": "max",
+    "value_set": "values",
+    "regex": "patterns",
+    "pattern": "patterns",
+}
 
 _encode = json.Encoder().encode
 
@@ -42,7 +48,9 @@ def headline(rule: Rule) -> str:
 
 def expectation(rule: Rule) -> str:
     """What follows "Expected" for a rule of one assertion."""
-    return _claim(rule, rule.assertions[0]).expectation() + _where(rule, " ")
+    least = _least_share(rule)
+    extent = f" for at least {least} of rows" if least else ""
+    return _claim(rule, rule.assertions[0]).expectation() + extent + _where(rule, " ")
 
 
 @lru_cache(maxsize=16384)
@@ -62,14 +70,21 @@ def _claim(rule: Rule, assertion: Assertion) -> Claim:
     return write(assertion) if write else custom_claim(rule.name, assertion)
 
 
+def _least_share(rule: Rule) -> str:
+    """Old files give `mostly` to checks of a whole column too, where it has no effect."""
+    by_row = not any(a.kind in _NO_SHARE_KINDS for a in rule.assertions)
+    return share(rule.mostly) if by_row and rule.mostly is not None and rule.mostly < 1 else ""
+
+
 def _claims(rule: Rule) -> str:
     if not rule.assertions:
         return f"rule {rule.name} is met"
     if any(a.kind == "custom" for a in rule.assertions) and (text := plugin_clause(rule)):
         return text
     claims = list(dict.fromkeys(_claim(rule, a) for a in rule.assertions))
-    if rule.mostly is not None and rule.mostly < 1:
-        return ", and ".join(claim.for_share(share(rule.mostly)) for claim in claims)
+    if least := _least_share(rule):
+        text = ", and ".join(claim.for_share(least) for claim in claims)
+        return text if rule.mostly else f"{text} (so any data passes)"
     return ", and ".join(
         f"{subject} {series(claim.predicate() for claim in group)}"
         for subject, group in groupby(claims, lambda claim: claim.subject)
@@ -89,12 +104,13 @@ def with_sentence(rule: Rule, template: str) -> Rule:
         if name == "mostly":
             return share(1 if rule.mostly is None else rule.mostly)
         key = name if name in params else _ALIASES.get(name)
-        return _parameter(params[key]) if key in params else match[0]
+        return _parameter(params[key], spelling(names(rule.columns))) if key in params else match[0]
 
-    return replace(rule, description=_PLACEHOLDER.sub(fill, template))
+    return replace(rule, description=re.sub(r"\{(\w+)\}", fill, template))
 
 
-def _parameter(v: Any) -> str:
+def _parameter(v: Any, spell: Spell) -> str:
+    """Text goes in as it is: the template's author decides on quotes."""
     if isinstance(v, list):
-        return listing(v, spell=lambda item: item if isinstance(item, str) else quantity(item))
-    return v if isinstance(v, str) else quantity(v)
+        return listing(v, spell=lambda item: _parameter(item, spell))
+    return v if isinstance(v, str) else spell(v)

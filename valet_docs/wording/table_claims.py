@@ -1,5 +1,6 @@
 """Claims about a column or a table as a whole."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -29,6 +30,16 @@ _COUNTED = {
     "conversion_error": "unreadable values in {column}",
     "rule_failure": "rows that fail rule {rule}",
 }
+# The counts that read better as what a column has: "email has no blank values".
+_HELD = {
+    "distinct_count": "distinct value",
+    "null_count": "blank value",
+    "blank_count": "empty or spaces-only value",
+    "conversion_error_count": "unreadable value",
+}
+_PLAIN_QUERY = r"(?i)select (?:\*|[\w, ]+?) from \S+ where (.+?) ?;?"
+_MORE_THAN_A_FILTER = r"(?i)\b(?:select|group|having|order|limit|qualify)\b|--"
+_LONGEST_QUERY, _LONGEST_FILTER = 500, 100
 _TESTS = {
     "kl_divergence": "KL divergence at most",
     "chi_square": "chi-square p-value above",
@@ -54,9 +65,11 @@ def _metric(a: Assertion) -> Claim:
     spell = metric_spelling(a)
     if metric in ("row_count", "column_count") and not tolerance:
         return Claim("the table", "have", counted(a.params, what) or f"any number of {what}s")
-    if metric == "distinct_count" and not tolerance:
-        span = counted(a.params, "distinct value")
-        return Claim(subject(a), "have", span or "any number of distinct values")
+    if metric in _HELD and not tolerance:
+        span = counted(a.params, _HELD[metric])
+        return Claim(subject(a), "have", span or f"any number of {_HELD[metric]}s")
+    if metric == "rule_failure_count" and not tolerance and (span := counted(a.params, "row")):
+        return Claim(f"rule {a.params.get('rule', '')}", "fail", f"on {span}")
     if metric in _STATISTICS:
         measure = f"{_STATISTICS[metric]} {subject(a)}"
     elif what in _COUNTED:
@@ -67,6 +80,8 @@ def _metric(a: Assertion) -> Claim:
     span = bounds(a.params, spell)
     if not span:
         return Claim(measure, "have", "no lower or upper limit")
+    if span in ("at most 0", "at most 0%") and what in _COUNTED:
+        span = span.removeprefix("at most ")
     if tolerance and tolerance != MASKED:
         span = f"{span.removeprefix('exactly ')}, give or take {spell(tolerance)}"
     return Claim(measure, "be", span)
@@ -102,7 +117,7 @@ def _quantiles(a: Assertion) -> Claim:
     ranges = quantile_ranges(a)
     whole = f"the percentiles of {subject(a)}"
     if is_masked(a.params.get("ranges")):
-        return Claim(whole, "be", "within their (masked) ranges", plural=True)
+        return Claim(whole, "be", "within their ranges (masked)", plural=True)
     spans = [(percentile(q), bounds(ends, metric_spelling(a)) or "any value") for q, ends in ranges]
     if len(spans) == 1:
         return Claim(f"the {spans[0][0]} of {subject(a)}", "be", spans[0][1])
@@ -116,7 +131,7 @@ def _distinct(a: Assertion) -> Claim:
         rest = "no required values" if a.kind == "distinct_contains" else "no values at all"
         return Claim(subject(a), "have", f"{rest} (the list is empty)")
     if is_masked(values):
-        listed = "the values in a (masked) list"
+        listed = "the listed values (masked)"
     elif isinstance(values, list):
         listed = f"the value{'s' * (len(values) > 1)} {listing(values)}"
     else:
@@ -141,7 +156,7 @@ def _distribution(a: Assertion) -> Claim:
         return Claim(subject(a), "be", f"largely independent{limit}", plural=True)
     known = threshold is not None and test in _TESTS
     limit = f" ({_TESTS[test]} {quantity(threshold)})" if known else ""
-    return Claim(f"the distribution of {subject(a)}", "be", f"close to the reference one{limit}")
+    return Claim(subject(a), "follow", f"its reference distribution{limit}")
 
 
 def _row_count_matches(a: Assertion) -> Claim:
@@ -176,7 +191,8 @@ def _schema_matches(a: Assertion) -> Claim:
     if not types or not isinstance(types, dict):
         return Claim("the table", "match", "its declared schema")
     typed = names([f"{name} ({kind})" for name, kind in types.items()])
-    terms = ["exactly those types" if a.params.get("strict") else "values readable as those types"]
+    those = "those types" if len(types) > 1 else "that type"
+    terms = [f"exactly {those}" if a.params.get("strict") else f"values readable as {those}"]
     if not a.params.get("allow_extra", True):
         terms.append("no other columns")
     optional = "" if a.params.get("require_columns", True) else " (any may be absent)"
@@ -184,11 +200,20 @@ def _schema_matches(a: Assertion) -> Claim:
     return Claim("the table", "have", rest)
 
 
+def _query(a: Assertion) -> Claim:
+    """A short filter is quoted, so that two queries with no description can be told apart."""
+    sql = " ".join(str(a.params.get("sql")).split())
+    plain = re.fullmatch(_PLAIN_QUERY, sql) if len(sql) <= _LONGEST_QUERY else None
+    if plain and len(plain[1]) <= _LONGEST_FILTER and not re.search(_MORE_THAN_A_FILTER, plain[1]):
+        return Claim("the custom SQL query", "find", f"no rows where {plain[1]}")
+    return Claim("the custom SQL query", "return", "no rows")
+
+
 def _query_comparison(a: Assertion) -> Claim:
     source = a.params.get("other_source")
     where = f" on {names(source)}" if source else ""
-    rest = f"the same rows as the comparison query{where}"
-    return Claim("the query", "return", rest)
+    rows = "the query’s rows"
+    return Claim(rows, "match", f"those of the comparison query{where}", plural=True, each=rows)
 
 
 TABLE_CLAIMS: dict[str, Callable[[Assertion], Claim]] = {
@@ -204,6 +229,6 @@ TABLE_CLAIMS: dict[str, Callable[[Assertion], Claim]] = {
     "columns_match": _columns_match,
     "schema_matches": _schema_matches,
     "columns_in_reference": lambda a: Claim("every column name", "appear", f"in {reference(a)}"),
-    "query": lambda a: Claim("the custom SQL query", "return", "no rows"),
+    "query": _query,
     "query_comparison": _query_comparison,
 }

@@ -8,18 +8,19 @@ from valet_docs.model import MASKED
 from valet_docs.wording.figures import exact, is_number
 
 LIST_LIMIT = 8
+TEXT_LIMIT = 200  # of one value or pattern
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 # Text that cannot be mistaken for the sentence around it.
-_STANDS_ALONE = re.compile(r"(?!(?:and|or|blank|null|true|false)\Z)\w(?:[\w.@/+:-]*\w)?")
+_STANDS_ALONE = r"(?!(?:and|or|blank|null|true|false)\Z)\w(?:[\w.@/+:-]*\w)?"
 
 
 def value(v: Any) -> str:
-    """A cell or parameter in full, quoted only where it would otherwise be unclear."""
+    """A cell or parameter, quoted only where it would otherwise be unclear."""
     if isinstance(v, str):
         if v == MASKED:
             return "(masked)"
-        return v if _STANDS_ALONE.fullmatch(v) else f"“{v}”"
+        return v if len(v) <= TEXT_LIMIT and re.fullmatch(_STANDS_ALONE, v) else quoted(v)
     if v is None:
         return "null"
     if isinstance(v, bool):
@@ -33,6 +34,18 @@ def value(v: Any) -> str:
     if isinstance(v, list | tuple):
         return "(" + _cut([value(item) for item in v]) + ")"
     return str(v)
+
+
+def quoted(text: str) -> str:
+    """Line breaks and tabs are spelled out, since a page would show them as spaces."""
+    shown = text[:TEXT_LIMIT].translate({9: r"\t", 10: r"\n", 13: r"\r"})
+    return f"“{shown}{'…' * (len(text) > TEXT_LIMIT)}”"
+
+
+def verbatim(v: Any) -> str:
+    """A pattern, format or type name, where quotes could be taken for part of it."""
+    is_one_word = isinstance(v, str) and len(v) <= TEXT_LIMIT and v.split() == [v]
+    return str(v) if is_one_word and v != MASKED else value(v)
 
 
 def is_unresolved(v: Any) -> bool:
@@ -80,6 +93,11 @@ def capitalised(text: str) -> str:
     if word.isalpha() and word.islower() and word[0].upper().lower() == word[0]:
         return text[0].upper() + text[1:]
     return text
+
+
+def continued(text: str) -> str:
+    """One of our own sentences, as it reads after a conjunction."""
+    return text[0].lower() + text[1:] if text[1:2].islower() else text
 
 
 def day(stamp: str) -> str:

@@ -1,0 +1,22 @@
+"""Every result that the readers find in the project's samples, and the shared ones if present."""
+
+from functools import cache
+
+from tests.support.paths import DATA, SHARED
+from valet_docs.model import Result
+from valet_docs.readers import read
+from valet_docs.readers.base import ReadOptions
+from valet_docs.readers.discovery import discover
+
+SAMPLE_FOLDERS = [
+    folder
+    for folder in (DATA, SHARED / "samples" / "gx", SHARED / "samples" / "valet")
+    if folder.is_dir()
+]
+
+
+@cache
+def results_in(source):
+    items = discover(str(source), {}).items
+    findings = (finding for item in items for finding in read(item, ReadOptions(), {}))
+    return [finding for finding in findings if isinstance(finding, Result)]
