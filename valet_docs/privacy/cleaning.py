@@ -17,6 +17,7 @@ TEXT_LIMIT = 4_000
 DOCUMENT_LIMIT = 100_000  # SQL, notes and comments
 ITEM_LIMIT = 50  # of a list inside a cell
 DEPTH_LIMIT = 20
+_LONGEST_SECRET = 2_000
 
 # Parameters that hold a pattern, which may well describe a secret without being one.
 _PATTERNS = frozenset(
@@ -26,8 +27,12 @@ _PATTERNS = frozenset(
 
 def _cleaner(remove: Callable[[str], str], limit: int) -> Callable[[str], str]:
     def step(text: str) -> str:
-        text = remove(text)  # first, since half a URL no longer looks like one
-        return text if len(text) <= limit else text[: limit - len(CUT)] + CUT
+        # Credentials go first, since half a URL no longer looks like one. Of a very long text only
+        # the start is searched, and the end of that, which may be half a URL, is never kept.
+        clean = remove(text[: limit + 2 * _LONGEST_SECRET])
+        if len(text) > limit + 2 * _LONGEST_SECRET:
+            return clean[:-_LONGEST_SECRET][: limit - len(CUT)] + CUT
+        return clean if len(clean) <= limit else clean[: limit - len(CUT)] + CUT
 
     remembered = lru_cache(maxsize=8192)(lambda text: settled(step, text))
     return lambda text: remembered(text) if len(text) <= TEXT_LIMIT else settled(step, text)

@@ -11,13 +11,14 @@ _MASK = re.escape(MASKED)
 _QUOTED = r"""'(?:[^'\\]|\\.|'')*+'|"(?:[^"\\]|\\.)*+"|\\"(?:[^\\]|\\[^"])*+\\\""""
 # What a regular expression, a template or a bound parameter has where a secret would be.
 _PLACEHOLDER = (
-    r"\\[wdSs]|\.[*+]|\[[^\]\s]+\][*+{]|\((?:\?|\[|\\|\.[*+])|\$\{\w+\}|\{\{|%s\b|%\(\w+\)s"
+    r"\\[wdSs]|\.[*+]|\[[^\]\s]{1,64}\][*+{]|\((?:\?|\[|\\|\.[*+])|\$\{\w+\}|\{\{|%s\b|%\(\w+\)s"
     r"|(?:\?|\*+|%|\$\d|(?i:null|none|true|false))(?![^\s,;&)'\"}])"
 )
 _WEB_PORT = r"\d{1,5}(?:[/?#]|[,.;)]?\s)"
 _DATABASE_PORT = r"\d{2,5}(?:/\w*)?(?:[,.;)]?\s|\?\w+=)"
 _QUERY_SECRETS = frozenset({"sig", "signature", "key", "auth", "sas", "pass", "hmac", "code"})
 _SHORTEST_KEY = 8  # "key" and "code" also name harmless things, which are short
+_SHORTEST_BARE_KEY = 15  # of those known by their prefix alone
 _KEY_PREFIXES = (
     "akia", "asia", "aiza", "ya29.", "eyj", "xox", "sk-", "k_live", "k_test", "whsec_", "sg.",
     "ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "dapi", "hf_", "npm_",
@@ -61,11 +62,12 @@ def _assignments(match: re.Match[str]) -> str:
     """Mask what is assigned to each secret name. The match is the whole text."""
     text, pieces, done = match[0], [], 0
     is_sql = re.search(r"(?i)\b(?:select|where|join)\s", text) is not None
+    # fsspec calls the first half of a key pair just "key".
+    has_pair = "secret" in text
     assignment = r"(?<![\w-])([\w-]++(?: (?i:key))?)\\?[\"'`]?[ \t]*+(=>|==?|:(?!:|//))[ \t]*+"
     for found in re.finditer(assignment, text):
         name = found[1]
-        # fsspec calls the first half of a key pair just "key".
-        secret = is_credential(name) or (name == "key" and "secret" in text)
+        secret = is_credential(name) or (name == "key" and has_pair)
         if secret and found.start() >= done and (span := _secret_span(found, is_sql)):
             pieces += [text[done : span[0]], MASKED]
             done = span[1]
@@ -92,10 +94,12 @@ def _secret_span(assignment: re.Match[str], is_sql: bool) -> tuple[int, int] | N
     is_prose = re.compile(r"[A-Za-z][a-z]* [a-z]+\b(?![=:])").match(text, start)
     if sign == ":" and is_prose and assignment[1].lower() != "authorization":
         return None  # "password: must not be empty"
-    if before.rstrip().endswith(";") and (field := re.compile(r"[^;{\n]+(?=;)").match(text, start)):
+    if before.rstrip().endswith(";") and (
+        field := re.compile(r"[^;{\n]{1,512}+(?=;)").match(text, start)
+    ):
         return field.span()  # between semicolons, a value may hold spaces
     bare = re.compile(
-        rf"{_MASK}(?![\w@])|\{{(?:[^}}]|\}}\}})*+\}}|\[[^\]]*+\](?![\w@])"
+        rf"{_MASK}(?![\w@])|\{{(?:[^}}]|\}}\}}){{0,512}}+\}}|\[[^\]]{{0,512}}+\](?![\w@])"
         r"|(?:(?i:bearer|basic|token|digest) +)?['\"]?"
         r"(?:[^\s;&,'\")}]|[,'\")}]++(?=[^\s;,'\")}\]])|[;&](?![\w ]+=|\s|$))++"
     ).match(text, start)
@@ -128,7 +132,7 @@ _IN_TEXT = (
         MASKED,
     ),
     *_IN_URLS,
-    Scrubber(("jdbc:oracle",), r"(?i)(jdbc:oracle:\w+:)[^\s/@]+/\S+@", rf"\1{MASKED}@"),
+    Scrubber(("jdbc:oracle",), r"(?i)(jdbc:oracle:\w+:)[^\s/@]{1,128}/\S{1,256}@", rf"\1{MASKED}@"),
     Scrubber(
         ("@tcp(", "@unix("), r"(?<![^\s'\"=])[\w.-]+:\S{1,256}(@(?:tcp|unix)\()", rf"{MASKED}\1"
     ),
@@ -157,7 +161,7 @@ _IN_TEXT = (
         r"""(?!['\s]|PASSWORD\b)(?:"[^"]*"|[^\s;]+)""",
         rf"\1{MASKED}",
     ),
-    Scrubber(("credentials",), r"(?i)(\bcredentials\s*=?\s*)(\([^()]*\))", _sql_literals),
+    Scrubber(("credentials",), r"(?i)(\bcredentials\s*+=?\s*+)(\([^()]*\))", _sql_literals),
     Scrubber(
         ("--",),
         rf"(--(?:password|token|secret|api-key) +)(?!-)(?:{_QUOTED}|\S+)",
@@ -199,6 +203,9 @@ def settled(step: Callable[[str], str], text: str) -> str:
 
 
 def _apply(scrubbers: Iterable[Scrubber], text: str) -> str:
+    if len(text) < _SHORTEST_BARE_KEY and text.replace("_", "").replace("-", "").isalnum():
+        return text  # most cells and names are one short word
+
     def once(text: str) -> str:
         lowered = text.lower()
         for hints, pattern, replacement in scrubbers:

@@ -6,38 +6,36 @@ from msgspec import Struct
 
 from valet_docs.model import MASKED, SAMPLE_LIMIT
 from valet_docs.privacy.cleaning import clean_cell, clean_setting, hidden
+from valet_docs.privacy.names import terms
 from valet_docs.privacy.policy import Caution, Policy
 from valet_docs.privacy.rules import SafeRule
+from valet_docs.privacy.sql import without_literals
 
 WITHHELD = "other keys"
 _UNLISTED = object()
 
 
-def _keys(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 # At the top level, which the readers fill.
-_DEFINITIONS = _keys("kwargs definition")
-_LABELS = _keys("code metric status")
-_TALLIES = _keys("""
+_DEFINITIONS = terms("kwargs definition")
+_LABELS = terms("code metric status")
+_TALLIES = terms("""
     rule_count ingest_count numerator denominator contributing excluded not_applicable unevaluable
 """)
-_MESSAGES = _keys("exception reason first_issue schema_issues")
+_MESSAGES = terms("exception reason first_issue schema_issues")
 # In the producer's result.
-_SECTIONS = _keys("result details")
-_COUNTS = _keys("""
+_SECTIONS = terms("result details")
+_COUNTS = terms("""
     element_count evaluated_count unexpected_count unexpected_percent unexpected_percent_total
     unexpected_percent_nonmissing missing_count missing_percent success_details
 """)
-_CHECKED_VALUES = _keys("""
+_CHECKED_VALUES = terms("""
     partial_unexpected_list unexpected_list partial_unexpected_counts partial_missing_list
     missing_list value_counts observed_partition expected_partition
 """)
-_ROWS = _keys("unexpected_rows missing_rows")
-_INDEXES = _keys("partial_unexpected_index_list unexpected_index_list")
+_ROWS = terms("unexpected_rows missing_rows")
+_INDEXES = terms("partial_unexpected_index_list unexpected_index_list")
 # The parts of a definition that hold no value of a column.
-_PLAIN_SETTINGS = _keys("""
+_PLAIN_SETTINGS = terms("""
     column column_a column_b column_list column_set columns other_column mostly strict_min
     strict_max strictly or_equal ties_okay ignore_row_if condition_parser result_format
     catch_exceptions severity level code type_ type_list metric regex regex_list match_on
@@ -79,7 +77,7 @@ def _reader_entry(key: str, v: Any, scope: Scope) -> Any:
         return clean_setting(v)
     if key in _MESSAGES:
         # The check's own error and findings keep whatever part of these is safe.
-        return hidden(v) if scope.caution else clean_setting(v)
+        return hidden(v) if scope.caution is Caution.CERTAIN else clean_setting(v)
     return _UNLISTED
 
 
@@ -134,6 +132,8 @@ def _setting(name: str, v: Any, scope: Scope) -> Any:
         or (name == "batch_id" and scope.caution)
     ):
         return hidden(v)
+    if isinstance(v, str) and name.endswith("query"):
+        return without_literals(v, scope.policy)
     return scope.policy.mask_keys(v)
 
 

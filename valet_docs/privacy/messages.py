@@ -11,16 +11,14 @@ from functools import partial
 from valet_docs.model import MASKED
 from valet_docs.privacy.cleaning import CUT, clean_text
 from valet_docs.privacy.credentials import settled
+from valet_docs.privacy.names import terms
 
-_TYPES = frozenset(
-    """
+_TYPES = terms("""
     array bigint binary bool boolean bytes char date datetime datetime64 decimal dict double float
     float32 float64 int int32 int64 integer json list nan nonetype null number numeric object real
     series smallint str string text time timestamp tuple uuid varchar
-    """.split()  # noqa: SIM905
-)
-_VOCABULARY = _TYPES | frozenset(
-    """
+""")
+_VOCABULARY = _TYPES | terms("""
     a access after aggregate all allowed already ambiguous an and any are argument arguments as at
     attribute authentication bad batch batchdata be because been before being between bounds but by
     byte calendar call called can can't cancelled canceled cannot cast character characters check
@@ -42,18 +40,17 @@ _VOCABULARY = _TYPES | frozenset(
     truncated type types unable undeclared undefined unexpected unexpectedly unique unknown
     unrecognized unsupported use user valid validate validation value values violates want was
     were when which while with without you zero absent base
-    """.split()  # noqa: SIM905
-)
+""")
 _TOKEN = (
     rf"(?s)(?P<mark>{re.escape(MASKED)}|{re.escape(CUT)})"
-    r"|(?P<quoted>(?<!\w)(?P<quote>['\"`]).*?(?P=quote)(?!\w))"
+    r"|(?P<quoted>(?<!\w)(?P<quote>['\"`]).{0,500}?(?P=quote)(?!\w))"
     r"|(?P<word>[^\s'\"`()\[\],:;]+(?:'t\b)?)"
 )
 _EXCEPTION = r"(?:[a-z]\w*\.)*[A-Z][A-Za-z]*(?:Error|Exception|Warning)|[a-z]\w*\.errors\.[A-Za-z]+"
 _NAME_FOLLOWS = (
-    r"(?i)(?:no such (?:column|table|function): |(?:unrecognized|column|object) name:? "
-    r"|\b(?:column|table|relation|identifier) (?=['\"`]))$"
+    r"(?i)(?:no such (?:column|table|function):|(?:unrecognized|column|object) name:?) $"
 )
+_QUOTED_NAME_FOLLOWS = rf"{_NAME_FOLLOWS}|\b(?:column|table|relation|identifier) $"
 _COUNT_FOLLOWS = r"\b(?:line|row|position|header has) $"
 
 
@@ -64,7 +61,7 @@ def without_cells(text: str, columns: Container[str]) -> str:
 
 def _redacted(text: str, columns: Container[str]) -> str:
     # SQLAlchemy appends the statement and its parameters, of which only scraps would be left.
-    text = re.sub(r"(?s)\s*\[(?:SQL|parameters): .*", "", text)
+    text = re.sub(r"(?s)\[(?:SQL|parameters): .*", "", text).rstrip()
     text = re.sub(_TOKEN, partial(_token, columns), text)
     mask = re.escape(MASKED)
     return re.sub(rf"{mask}(?:[ ,:;'\"`]*{mask})+", MASKED, text)
@@ -75,12 +72,13 @@ def _token(columns: Container[str], match: re.Match[str]) -> str:
         return match[0]
     word = match[0][1:-1] if match["quoted"] else match[0].rstrip(".")
     before = match.string[max(0, match.start() - 30) : match.start()]
+    name_follows = _QUOTED_NAME_FOLLOWS if match["quoted"] else _NAME_FOLLOWS
     safe = (
         word in columns
         or word.lower() in (_TYPES if match["quoted"] else _VOCABULARY)
         or not word.strip("<>=!+*/-")
         or re.fullmatch(_EXCEPTION, word)
-        or (re.search(_NAME_FOLLOWS, before) and re.fullmatch(r"[^\W\d][\w.]*", word))
+        or (re.search(name_follows, before) and re.fullmatch(r"[^\W\d][\w.]*", word))
         or (word.isdigit() and _is_count(before, match.string[match.end() : match.end() + 8]))
     )
     return match[0] if safe else MASKED

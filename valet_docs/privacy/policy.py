@@ -15,7 +15,9 @@ class Caution(IntEnum):
     """How far a result's values that belong to no known column are withheld."""
 
     NONE = 0
-    POSSIBLE = 1  # a mask is set, and the table may have columns that the result does not name
+    POSSIBLE = (
+        1  # a mask is set, which may match a column or an index that the result does not name
+    )
     CERTAIN = 2  # a column of the result is masked, or samples are off
 
 
@@ -25,28 +27,34 @@ class Policy:
         self.masks = lru_cache(maxsize=16384)(self._masks)
 
     def _masks(self, column: str) -> bool:
-        if any(matches(column, glob) for glob in self.masking.mask):
+        names = _spellings(column)
+        if any(matches(name, glob) for glob in self.masking.mask for name in names):
             return True
-        exempt = any(matches(column, glob) for glob in self.masking.unmask)
-        return not exempt and is_sensitive(column)
-
-    def is_named_in(self, expression: str) -> bool:
-        """Whether SQL or a filter that we cannot parse seems to name a masked column."""
-        quoted = (r'"([^"]+)"', r"'([^']+)'", r"`([^`]+)`", r"\[([^\]]+)\]")
-        patterns = (r"\w+", r"\w+(?:[.-]\w+)+", *quoted)
-        return any(any(map(self.masks, re.findall(p, expression))) for p in patterns)
+        if any(matches(name, glob) for glob in self.masking.unmask for name in names):
+            return False
+        return is_sensitive(column) or is_sensitive(names[-1])
 
     def mask_keys(self, v: Any) -> Any:
         """Mask whatever a cleaned value holds under the name of a masked column."""
+        if isinstance(v, str):
+            return MASKED if ":" in v and self._is_masked_json(v) else v
         if isinstance(v, dict):
             return {k: hidden(x) if self.masks(k) else self.mask_keys(x) for k, x in v.items()}
         if isinstance(v, list):
             return [self.mask_keys(item) for item in v]
-        if isinstance(v, str) and v.lstrip().startswith(("{", "[")):
-            # JSON kept as text, which may have been cut, so it cannot be parsed and rewritten.
-            keys = re.findall(r"""["']([^"'\\]+)\\?["']\s*:""", v)
-            return MASKED if any(map(self.masks, keys)) else v
         return v
+
+    def _is_masked_json(self, text: str) -> bool:
+        """JSON kept as text may have been cut, so it cannot be parsed and rewritten."""
+        if not text.lstrip().startswith(("{", "[")):
+            return False
+        return any(map(self.masks, re.findall(r"""["']([^"'\\]+)\\?["']\s*:""", text)))
+
+
+def _spellings(column: str) -> list[str]:
+    """A name as it is, without a database's quotes, and each step of a path such as user.email."""
+    steps = column.split(".") if "." in column else []
+    return [column, *(name.strip(" \t\ufeff\"'`[]") for name in (column, *steps))]
 
 
 @lru_cache(maxsize=8)

@@ -4,7 +4,6 @@ Stored records are masked again when a mask is added, and must then equal a fres
 decision here rests on names and kinds, which masking keeps, and never on a value it may remove.
 """
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,6 +19,7 @@ from valet_docs.privacy.names import is_credential
 from valet_docs.privacy.policy import Caution, Policy, policy_for
 from valet_docs.privacy.rules import SafeRule, protect_rule
 from valet_docs.privacy.samples import protect_sample
+from valet_docs.privacy.sql import before_literals, without_literals
 from valet_docs.settings import Masking
 
 SAMPLES_WITHHELD = "Sample rows are withheld: this site is set to publish no row values."
@@ -141,13 +141,12 @@ def _evidence(check: Check, rule: SafeRule, context: _Context) -> dict[str, Any]
 def _query(query: Query, rule: SafeRule, context: _Context) -> Query:
     if query.role == "duckdb":
         return Query(scrub_urls(query.sql), query.role)
-    sql = clean_document(query.sql)
+    sql = without_literals(clean_document(query.sql), context.policy)
     # A producer writes the batch's identifiers and the rule's values into the SQL it generates.
-    has_values = context.masked_batch or (query.role == "failing_rows" and rule.holds_values)
+    has_values = context.masked_batch or (query.role == "failing_rows" and rule.compares_values)
     if has_values and query.role != "template":
-        # Dialects disagree on where a literal ends, so everything from the first one goes.
-        sql = clean_document(re.sub(r"(?s)(?:'|(?<!\w)\d).*", MASKED, sql))
-    return Query(sql, query.role)
+        sql = before_literals(sql)
+    return Query(clean_document(sql), query.role)
 
 
 def _places(counts: dict[str, int]) -> dict[str, int]:

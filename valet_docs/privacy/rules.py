@@ -12,6 +12,7 @@ from valet_docs.model import MASKED, Assertion, Condition, Rule
 from valet_docs.privacy.cleaning import clean_document, clean_setting, hidden
 from valet_docs.privacy.credentials import scrub_value
 from valet_docs.privacy.policy import Policy
+from valet_docs.privacy.sql import names_masked_column, without_literals
 
 # What a check's observed value is: "layout" and "count" give no row value away, "summary" is
 # computed from a column's values, "cells" are its values, and "unknown" could be anything.
@@ -36,6 +37,7 @@ class SafeRule(Struct, frozen=True):
     checks_masked: bool  # it judges the values of a masked column
     names_masked: bool  # a masked column is anywhere in it
     holds_values: bool  # the producer's definition of it may quote a masked column's values
+    compares_values: bool  # and so may the SQL that a producer generates from it
 
 
 def protect_rule(rule: Rule, policy: Policy) -> SafeRule:
@@ -55,12 +57,7 @@ def _protect(encoded: bytes, policy: Policy) -> SafeRule:
     )
     tests = list(_leaves(safe.condition))
     columns = frozenset(filter(None, _columns(rule, tests)))
-    queries = [
-        sql
-        for a in safe.assertions
-        for name in ("sql", "other_sql")
-        if isinstance(sql := a.params.get(name), str)
-    ]
+    queries = [sql for a in safe.assertions for sql in _queries(a.params).values()]
     masked_test = any(_is_masked_test(test, policy) for test in tests)
     checks_masked = any(map(policy.masks, rule.columns))
     return SafeRule(
@@ -71,9 +68,14 @@ def _protect(encoded: bytes, policy: Policy) -> SafeRule:
         checks_masked=checks_masked,
         names_masked=masked_test
         or any(map(policy.masks, columns))
-        or any(map(policy.is_named_in, queries)),
+        or any(names_masked_column(sql, policy) for sql in queries),
         holds_values=checks_masked or masked_test,
+        compares_values=masked_test or (checks_masked and any(map(_value_params, safe.assertions))),
     )
+
+
+def _queries(params: dict[str, Any]) -> dict[str, str]:
+    return {name: sql for name in ("sql", "other_sql") if isinstance(sql := params.get(name), str)}
 
 
 def _columns(rule: Rule, tests: Iterable[Condition]) -> Iterator[str]:
@@ -117,6 +119,7 @@ def _assertion(a: Assertion, policy: Policy) -> Assertion:
         params = {name: _parameter(name, v) for name, v in a.params.items()}
     else:
         params = policy.mask_keys(clean_setting(a.params))
+    params |= {name: without_literals(sql, policy) for name, sql in _queries(params).items()}
     if any(map(policy.masks, a.columns)):
         params |= {name: _masked(params[name]) for name in _value_params(replace(a, params=params))}
     return replace(a, params=params)
@@ -144,7 +147,7 @@ def _leaves(where: Condition | None) -> Iterator[Condition]:
 
 def _is_masked_test(where: Condition, policy: Policy) -> bool:
     if where.operator == "text":
-        return where.value == MASKED or policy.is_named_in(str(where.value))
+        return where.value == MASKED or names_masked_column(str(where.value), policy)
     return where.value is not None and policy.masks(where.column)
 
 

@@ -14,7 +14,8 @@ def protect_sample(sample: Sample, scope: Scope, table: Container[str]) -> Sampl
     """`table` holds the result's columns, if they are known."""
     masked = [_is_masked(column, sample, scope, table) for column in sample.columns]
     names = scope.rule.columns.union(sample.columns)
-    rows = [_row(row, masked, names, scope) for row in sample.rows[:SAMPLE_LIMIT]]
+    hides_untied = scope.caution is Caution.CERTAIN or (bool(scope.caution) and not table)
+    rows = [_row(row, masked, names, hides_untied, scope) for row in sample.rows[:SAMPLE_LIMIT]]
     return Sample(sample.columns, rows, sample.kind, sample.total)
 
 
@@ -31,9 +32,11 @@ def _is_masked(column: str, sample: Sample, scope: Scope, table: Container[str])
     return scope.caution is Caution.CERTAIN and bool(table) and column not in table
 
 
-def _row(row: SampleRow, masked: list[bool], names: Container[str], scope: Scope) -> SampleRow:
+def _row(
+    row: SampleRow, masked: list[bool], names: Container[str], hides_untied: bool, scope: Scope
+) -> SampleRow:
     certain = scope.caution is Caution.CERTAIN
-    surplus = [bool(scope.caution)] * (len(row.cells) - len(masked))
+    surplus = [hides_untied] * (len(row.cells) - len(masked))
     hides_label = certain or (scope.caution and not isinstance(row.label, int))
     reason = clean_text(row.reason)
     return SampleRow(
@@ -42,7 +45,7 @@ def _row(row: SampleRow, masked: list[bool], names: Container[str], scope: Scope
         label=_cell(row.label, bool(hides_label), scope),
         states=row.states,
         reason=without_cells(reason, names) if certain and reason else reason,
-        unparsed=[_cell(v, bool(scope.caution), scope) for v in row.unparsed],
+        unparsed=[_cell(v, hides_untied, scope) for v in row.unparsed],
     )
 
 

@@ -1,0 +1,126 @@
+import random
+
+import pytest
+
+from valet_docs.privacy import scrub
+
+SECRETS = [
+    (
+        "could not open postgresql://loader:Zq9@db/shop",
+        "could not open postgresql://[masked]@db/shop",
+    ),
+    ("mysql+pymysql://u:Zq9@#/?:!@db:3306/x", "mysql+pymysql://[masked]@db:3306/x"),
+    ("postgresql://me@example.com:Zq9@db/x", "postgresql://[masked]@db/x"),
+    ("postgresql://u:my Zq9 phrase@db/x", "postgresql://[masked]@db/x"),
+    ("postgresql://u:123/Zq9@db/x", "postgresql://[masked]@db/x"),
+    ("postgresql://u:it's\"Zq9@db/x", "postgresql://[masked]@db/x"),
+    ("redis://:Zq9@cache:6379", "redis://[masked]@cache:6379"),
+    ("https://Zq9@example.com/repo.git", "https://[masked]@example.com/repo.git"),
+    ("a://u:Zq9@h and b://v:Zq9@i", "a://[masked]@h and b://[masked]@i"),
+    ("https://h/o.csv?sv=2026&sig=Zq9%3D&x=1", "https://h/o.csv?sv=2026&sig=[masked]&x=1"),
+    (
+        "https://h/o?X-Amz-Credential=Zq9&X-Amz-Signature=Zq9&X-Amz-Expires=60",
+        "https://h/o?X-Amz-Credential=[masked]&X-Amz-Signature=[masked]&X-Amz-Expires=60",
+    ),
+    ("sqlite:///shop.db?password=Zq9", "sqlite:///shop.db?password=[masked]"),
+    ("DRIVER={ODBC};UID=loader;PWD=Zq9", "DRIVER={ODBC};UID=loader;PWD=[masked]"),
+    ("UID=a;PWD={Zq9;}}Zq9};APP=x", "UID=a;PWD=[masked];APP=x"),
+    ("Server=s;Password=my Zq9 phrase;App=x", "Server=s;Password=[masked];App=x"),
+    ("AccountName=a;AccountKey=Zq9/+==;X=1", "AccountName=a;AccountKey=[masked];X=1"),
+    ("host=db password=Zq9 user=a", "host=db password=[masked] user=a"),
+    ("PGPASSWORD=Zq9 psql", "PGPASSWORD=[masked] psql"),
+    ("aws_secret_access_key = Zq9", "aws_secret_access_key = [masked]"),
+    ("password: Zq9", "password: [masked]"),
+    ('{"apiKey": "Zq9\\"Zq9", "n": 1}', '{"apiKey": "[masked]", "n": 1}'),
+    ('{\\"token\\": \\"Zq9\\"}', '{\\"token\\": \\"[masked]\\"}'),
+    ("{'key': 'Zq9', 'secret': 'Zq9'}", "{'key': '[masked]', 'secret': '[masked]'}"),
+    ("connect(user='a', password='Zq9 x')", "connect(user='a', password='[masked]')"),
+    ("Authorization: Basic Zq9==", "Authorization: [masked]"),
+    ("sent Bearer Zq9.abc-def", "sent Bearer [masked]"),
+    ("CREATE USER a PASSWORD 'Zq9''s'", "CREATE USER a PASSWORD '[masked]'"),
+    ("create user a identified by 'Zq9'", "create user a identified by '[masked]'"),
+    ("CREATE USER a IDENTIFIED BY Zq9;", "CREATE USER a IDENTIFIED BY [masked];"),
+    (
+        "COPY t FROM 's3://b' CREDENTIALS 'a=Zq9;b=Zq9'",
+        "COPY t FROM 's3://b' CREDENTIALS '[masked]'",
+    ),
+    ("CREDENTIALS = (AWS_KEY_ID='Zq9')", "CREDENTIALS = (AWS_KEY_ID='[masked]')"),
+    ("SELECT 1 FROM t WHERE password = 'Zq9'", "SELECT 1 FROM t WHERE password = '[masked]'"),
+    ("SELECT dblink('host=h password=Zq9')", "SELECT dblink('host=h password=[masked]')"),
+    ("jdbc:oracle:thin:scott/Zq9@db:1521:x", "jdbc:oracle:thin:[masked]@db:1521:x"),
+    ("dial root:Zq9@tcp(db:3306)/x", "dial [masked]@tcp(db:3306)/x"),
+    ("tool --password Zq9 --quiet", "tool --password [masked] --quiet"),
+    ("see https://hooks.example.com/services/T0/Zq9.", "see https://hooks.example.com/[masked]."),
+    ("https://example.com/api/webhooks/1/Zq9", "https://example.com/api/webhooks/[masked]"),
+    ("id " + "AKIA" + "Z" * 16, "id [masked]"),
+    ("ghp_" + "a1" * 18, "[masked]"),
+    ("eyJ" + "a" * 12 + "." + "b" * 12 + ".Zq9", "[masked]"),
+    ("a -----BEGIN RSA PRIVATE KEY-----\nZq9\n-----END RSA PRIVATE KEY----- b", "a [masked] b"),
+    ("-----BEGIN PRIVATE KEY-----\nZq9", "[masked]"),
+    ('File "/home/Zq9/run.py"', 'File "/home/[masked]/run.py"'),
+    ("file:///Users/Zq9/a.csv", "file:///Users/[masked]/a.csv"),
+    ("C:\\Users\\Zq9 Zq9\\a.csv", "C:\\Users\\[masked]\\a.csv"),
+    ("C:/Users/Zq9/a.csv", "C:/Users/[masked]/a.csv"),
+]
+
+ORDINARY = [
+    "the database closed the connection",
+    "password: must not be empty",
+    "The bearer instrument has matured",
+    "rows are identified by their id",
+    "token_count=5 sort_key=name pass=12",
+    "SELECT * FROM users WHERE password IS NULL OR token = ''",
+    "SELECT * FROM a JOIN b ON a.token = b.token WHERE a.secret=b.secret",
+    "SELECT token::text FROM t WHERE password = :password AND api_key = ?",
+    "SELECT * FROM t WHERE kind = 'password' AND state IN ('token', 'secret')",
+    "SELECT * FROM t WHERE kind = 'reset password ' OR kind = 'x'",
+    "SELECT * FROM t WHERE length(password) = 8 AND email LIKE '%@example.com'",
+    r"^(?P<word>[a-z&]+)(?<!_)$",
+    r"^password=\w+$",
+    r"token=[a-f0-9]{32}",
+    r"^https?://[^:]+:[^@]+@.*$",
+    "password=${DB_PASSWORD}",
+    "https://ci.example.com/org/repo/actions/runs/42?check_suite_focus=true#step:3:1",
+    "https://ci.example.com:8443/job/a@2/15/console",
+    "https://ci.example.com/home/builds?key=DATA",
+    "postgresql://db:5432/shop is down, tell oncall@example.com",
+    "postgresql://db:5432/shop?user=oncall@example.com",
+    "abfss://raw@lake.dfs.core.windows.net/orders",
+    "s3://bucket/home/orders/2026-03-12T02:30:00.csv",
+    "task-0123456789abcdefghijklmnop",
+]
+
+
+@pytest.mark.parametrize(("text", "expected"), SECRETS)
+def test_credentials_are_removed_and_the_rest_is_kept(text, expected):
+    assert scrub(text) == expected
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_ordinary_text_is_untouched(text):
+    assert scrub(text) == text
+
+
+def test_a_password_of_any_characters_leaves_a_url():
+    rng = random.Random(1)
+    for _ in range(500):
+        odd = "".join(rng.choices("@:/?#&=;'\"%[]{}()\\$*+,.!1a", k=rng.randint(0, 6)))
+        assert "Zq9" not in scrub(f"failed: postgresql://loader:{odd}Zq9{odd}@db/shop"), odd
+
+
+def test_scrubbing_twice_changes_nothing():
+    rng = random.Random(2)
+    texts = [text for text, _ in SECRETS] + ORDINARY
+    for _ in range(1500):
+        pieces = [text[rng.randint(0, 9) : rng.randint(9, 70)] for text in rng.sample(texts, 3)]
+        once = scrub(rng.choice(["", " ", ";", "\n"]).join(pieces))
+        assert scrub(once) == once
+
+
+@pytest.mark.parametrize(
+    "unit", ["key=", "password={ ", "password=[ ", "jdbc:oracle:a:", "a://a:", "?a=,", " ", "'"]
+)
+def test_long_repetitive_text_is_scrubbed(unit):
+    """A pattern that backtracks over text of this length would not finish."""
+    text = "credentials " + unit * (200_000 // len(unit)) + "\nmysql://u:Zq9@db"
+    assert "Zq9" not in scrub(text)
