@@ -1,1 +1,69 @@
-"""Turn validation results into a static site."""
+"""Turn Great Expectations and valet results into a static site that anyone can read.
+
+Each command of `valet-docs` is one of the functions named here. docs/python-api.md is the guide.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from valet_docs.errors import ValetDocsError
+from valet_docs.progress import Reporter
+from valet_docs.version import __version__
+
+if TYPE_CHECKING:
+    from valet_docs.operations.build import build
+    from valet_docs.operations.comments import add_comment, delete_comment, edit_comment
+    from valet_docs.operations.export import export
+    from valet_docs.operations.listing import list_results, show
+    from valet_docs.operations.prune import prune
+    from valet_docs.operations.serve import serve
+    from valet_docs.operations.snapshot import snapshot
+    from valet_docs.operations.summaries import (
+        BuildSummary,
+        CommentSummary,
+        PruneSummary,
+        SnapshotSummary,
+        VerifySummary,
+    )
+    from valet_docs.operations.verify import verify
+
+__all__ = [
+    "BuildSummary",
+    "CommentSummary",
+    "PruneSummary",
+    "Reporter",
+    "SnapshotSummary",
+    "ValetDocsError",
+    "VerifySummary",
+    "__version__",
+    "add_comment",
+    "build",
+    "delete_comment",
+    "edit_comment",
+    "export",
+    "list_results",
+    "prune",
+    "serve",
+    "show",
+    "snapshot",
+    "verify",
+]
+
+# Names whose module is not named after them.
+_HOMES = {
+    "list_results": "listing",
+    "show": "listing",
+    **{name: "comments" for name in __all__ if name.endswith("_comment")},
+    **{name: "summaries" for name in __all__ if name.endswith("Summary")},
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        """Import on first use, so that each command pays only for what it needs."""
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"valet_docs.operations.{_HOMES.get(name, name)}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -3,10 +3,14 @@
 import glob
 import os
 from collections.abc import Iterator, Mapping
-from typing import IO, Any, NamedTuple
+from hashlib import file_digest
+from io import BufferedIOBase
+from typing import IO, Any, NamedTuple, cast
 
 # Options for each protocol's fsspec file system, as in the config's [storage] table.
 Storage = Mapping[str, Mapping[str, Any]]
+# A local path or a URL.
+Address = str | os.PathLike[str]
 
 _ALIASES = {"s3a": "s3", "gcs": "gs", "local": "file"}
 
@@ -118,6 +122,10 @@ def _remote_stat(info: Mapping[str, Any]) -> Stat:
 
 
 Files = LocalFiles | RemoteFiles
+
+
+def sha256_of(file: IO[bytes]) -> str:
+    return file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()
 
 
 def locate(url: str, storage: Storage) -> tuple[Files, str]:

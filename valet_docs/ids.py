@@ -25,3 +25,12 @@ def from_producer(producer_id: str, environment: str) -> str:
     if not _USABLE.fullmatch(producer_id):
         return digest(environment, producer_id)
     return f"{producer_id}-{digest(environment, length=8)}" if environment else producer_id
+
+
+def for_comment(result_id: str, *parts: str) -> str:
+    """A comment's id leads to its result, so that editing one needs no search."""
+    return f"{result_id}.{digest(*parts, length=10)}"
+
+
+def result_of(comment_id: str) -> str:
+    return comment_id.rpartition(".")[0]

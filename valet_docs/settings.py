@@ -1,10 +1,20 @@
 """The settings that shape a site. They are stored in it, and never hold credentials."""
 
 from fnmatch import fnmatchcase
+from typing import Protocol
 
 from msgspec import Struct
 
-from valet_docs.model import Rule
+
+class Selectable(Protocol):
+    """A rule, or a list's brief account of one."""
+
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def columns(self) -> tuple[str, ...]: ...
 
 
 class Section(Struct, omit_defaults=True, forbid_unknown_fields=True, frozen=True):
@@ -33,7 +43,7 @@ class CheckSelector(Section, frozen=True):
     column: str = "*"
     rule_group: str = "*"
 
-    def selects(self, rule_group: str, rule: Rule) -> bool:
+    def selects(self, rule_group: str, rule: Selectable) -> bool:
         return (
             (self.check == rule.id or matches(rule.name, self.check))
             and matches(rule_group, self.rule_group)

@@ -38,7 +38,7 @@ class Failure(Compact):
     new: bool = False  # it neither failed nor raised in the series' run before
 
 
-class Scope(Compact, frozen=True):
+class Scope(Struct, array_like=True, gc=False, frozen=True):
     """Everything that a result can be filtered by, apart from its status, time and text."""
 
     group_id: str
@@ -51,6 +51,22 @@ class Scope(Compact, frozen=True):
     workspace_key: str = ""
     team: str = ""
     team_key: str = ""
+
+    def in_group(self, wanted: str) -> bool:
+        return _is_among(wanted, self.group_id, self.rule_group, self.rule_group_key)
+
+    def in_checkpoint(self, wanted: str) -> bool:
+        return _is_among(wanted, self.checkpoint, self.checkpoint_key)
+
+    def in_workspace(self, wanted: str) -> bool:
+        return _is_among(wanted, self.workspace, self.workspace_key)
+
+    def in_team(self, wanted: str) -> bool:
+        return _is_among(wanted, self.team or SHARED_TEAM, self.team_key)
+
+
+def _is_among(wanted: str, *names: str) -> bool:
+    return wanted.casefold() in map(str.casefold, names)
 
 
 class Row(Compact):
@@ -203,6 +219,13 @@ class Tally(Compact):
     def count(self) -> int:
         return self.passed + self.failed + self.not_evaluated
 
+    def only(self, status: str) -> "Tally":
+        return Tally(
+            self.passed if status == "pass" else 0,
+            self.failed if status == "fail" else 0,
+            self.not_evaluated if status == "not_evaluated" else 0,
+        )
+
 
 class Shard(Data):
     """A stretch of the list. It never divides a run."""
@@ -221,9 +244,7 @@ class LogEntry(Data):
     action: Literal["prune", "comment_edit", "comment_delete", "mask"]
     text: str
     reason: str = ""
-    group_id: str = ""  # the rule group concerned; empty when it concerns the whole site
-    workspace: str = ""
-    team: str = ""
+    scope: Scope | None = None  # whose results it concerns; none when it is the whole site
 
 
 class SiteView(Data):

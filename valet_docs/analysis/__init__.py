@@ -1,0 +1,1 @@
+"""History, trends and causes: pure functions over the model."""

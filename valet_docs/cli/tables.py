@@ -1,0 +1,84 @@
+"""The JSON of `list` and `show`, laid out for people. Lines are never cut, so ids can be copied."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from valet_docs.cli.output import counted
+
+Document = dict[str, Any]
+
+_WORDS = {"error": "could not run", "not_evaluated": "not evaluated", "warn": "warning"}
+
+
+def listing(page: Document) -> Iterator[str]:
+    rows = page["data"]
+    if not rows:
+        yield "No result matches."
+        return
+    columns = {
+        "RUN TIME (UTC)": [_time(row["run_time"]) for row in rows],
+        "STATUS": [_status(row) for row in rows],
+        "PASSED": [f"{row['passed_count']}/{row['check_count']}" for row in rows],
+        "ENVIRONMENT": [row["environment"] or "" for row in rows],
+        "RULE GROUP": [row["rule_group"] for row in rows],
+        "ASSET": [row["asset"] for row in rows],
+        "ID": [row["id"] for row in rows],
+    }
+    shown = {name: cells for name, cells in columns.items() if any(cells)}
+    yield from _table([list(shown), *zip(*shown.values(), strict=True)])
+    yield ""
+    split = page["summary"]["by_status"] if page["summary"] else {}
+    totals = ", ".join(f"{count:,} {_WORDS.get(s, s)}" for s, count in split.items() if count)
+    yield f"{len(rows):,} of {counted(page['total_count'], 'result')}{totals and f': {totals}'}."
+    if page["next_cursor"]:
+        yield f"For more, add --cursor {page['next_cursor']}"
+
+
+def result(found: Document) -> Iterator[str]:
+    passed = f"{found['passed_count']:,} of {counted(found['check_count'], 'check')} passed"
+    facts = {
+        "Status": f"{_status(found)}; {passed}",
+        "Caveats": " ".join(found["caveats"]),
+        "Rule group": found["rule_group"],
+        "Environment": found["environment"],
+        "Suite": found["suite"],
+        "Asset": found["asset"],
+        "Batch": found["batch"],
+        "Run time": f"{_time(found['run_time'])} UTC{' (inferred)' * found['run_time_inferred']}",
+        "Page": found["page"],
+    }
+    yield from _table([[name, value] for name, value in facts.items() if value])
+    if causes := found["rca"]["causes"]:
+        yield from ("", "Likely causes")
+        for cause in causes:
+            yield f"  {cause['summary']} ({cause['confidence']} confidence)"
+            yield f"    Next: {cause['next_step']}"
+    if checks := sorted(found["checks"], key=lambda check: check["status"] == "pass"):
+        yield from ("", "Checks")
+        yield from _table(
+            [
+                ["", _WORDS.get(c["status"], c["status"]), c.get("conclusion") or c["sentence"]]
+                for c in checks
+            ]
+        )
+    if found["comments"]:
+        yield from ("", "Comments")
+    for comment in found["comments"]:
+        when = _time(comment["created_at"]) + (", edited" if comment["edited_at"] else "")
+        yield f"  {comment['author_email']}, {when} ({comment['id']})"
+        yield from (f"    | {line}" for line in comment["body"].splitlines())
+
+
+def _status(row: Document) -> str:
+    status = _WORDS.get(row["status"], row["status"])
+    return f"{status} with caveats" if row["caveats"] else str(status)
+
+
+def _time(time: str) -> str:
+    return time[:16].replace("T", " ")
+
+
+def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  ".join(map(str.ljust, row, widths))

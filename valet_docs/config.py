@@ -1,0 +1,234 @@
+"""valet-docs.toml: reading it, checking it, and laying flags over it."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import date
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import fields, replace
+
+from valet_docs import ids
+from valet_docs.analysis.trends import cadence_seconds
+from valet_docs.errors import ValetDocsError
+from valet_docs.files import Address
+from valet_docs.render.theme import BUILT_IN
+from valet_docs.settings import CheckSettings, GroupSettings, Guide, KnownFailure, Logo
+
+DEFAULT_FILE = "valet-docs.toml"
+_LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".webp", ".gif")
+_LOGO_LIMIT = 256 * 1024
+_TABLES: dict[str, type[Struct]] = {
+    "rule_groups": GroupSettings,
+    "checks": CheckSettings,
+    "known_failures": KnownFailure,
+}
+
+
+class ConfigFile(Struct, forbid_unknown_fields=True):
+    """The keys of the file. One that is left out keeps the value stored in the site."""
+
+    title: str | None = None
+    theme: str | None = None
+    accent: str | None = None
+    logo: str | None = None
+    base_url: str | None = None
+    mask: tuple[str, ...] = ()
+    unmask: tuple[str, ...] | None = None
+    samples: bool | None = None
+    owners: tuple[str, ...] | None = None
+    guides: tuple[str, ...] | None = None
+    rule_groups: tuple[GroupSettings, ...] | None = None
+    checks: tuple[CheckSettings, ...] | None = None
+    known_failures: tuple[KnownFailure, ...] | None = None
+    renamed_rule_groups: dict[str, str] | None = None
+    renamed_suites: dict[str, str] | None = None
+    feeds: dict[str, tuple[str, ...]] | None = None
+    storage: dict[str, dict[str, Any]] = {}
+
+
+class Config(Struct, frozen=True):
+    """What one job says about the site."""
+
+    settings: dict[str, Any] = {}  # fields of Settings to replace
+    mask: tuple[str, ...] = ()
+    unmask: tuple[str, ...] | None = None
+    samples: bool | None = None
+    theme_folder: str = ""
+    storage: dict[str, dict[str, Any]] = {}  # used, and never stored
+
+    def with_flags(
+        self,
+        *,
+        title: str | None = None,
+        theme: str | None = None,
+        base_url: str | None = None,
+        mask: Sequence[str] = (),
+        no_samples: bool = False,
+        relative_to: Path = Path(),
+    ) -> "Config":
+        settings, folder = dict(self.settings), self.theme_folder
+        if title is not None:
+            settings["title"] = title
+        if base_url is not None:
+            settings["base_url"] = _base_url(base_url)
+        if theme is not None:
+            folder = "" if theme in BUILT_IN else os.path.abspath(_path(relative_to, theme))
+            settings |= {"theme": os.path.basename(folder) or theme, "custom_theme": bool(folder)}
+        return replace(
+            self,
+            settings=settings,
+            theme_folder=folder,
+            mask=(*self.mask, *_globs(mask)),
+            samples=False if no_samples else self.samples,
+        )
+
+    def access_only(self, theme: Address | None) -> "Config":
+        """For commands that must find the site and its theme, but leave its settings alone."""
+        folder = self.with_flags(theme=None if theme is None else os.fspath(theme)).theme_folder
+        return Config(theme_folder=folder, storage=self.storage)
+
+
+def load_config(path: Address | None) -> Config:
+    """Read the named file, else valet-docs.toml in the current folder if there is one."""
+    if path is None and not os.path.exists(DEFAULT_FILE):
+        return Config()
+    import tomllib
+
+    file = Path(path or DEFAULT_FILE)
+    with _blaming(file):
+        document = tomllib.loads(_text(file))
+        _reject_unknown_keys(document, ConfigFile, "")
+        return _interpret(msgspec.convert(msgspec.to_builtins(document), ConfigFile), file.parent)
+
+
+@contextmanager
+def _blaming(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        named = "" if Path(error.filename) == file else f" (named in {file})"
+        raise ValetDocsError(f"Cannot read {error.filename}{named}: {error.strerror}.") from error
+    except (ValueError, RecursionError, ValetDocsError) as error:
+        raise ValetDocsError(f"{file}: {str(error).replace('`$.', '`').rstrip('.')}.") from error
+
+
+def _text(file: Path) -> str:
+    try:
+        return file.read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{file.name} is not UTF-8 text; save it as UTF-8") from error
+
+
+def _path(folder: Path, written: str) -> Path:
+    return folder / os.path.expanduser(written.replace("\\", "/"))
+
+
+def _reject_unknown_keys(table: dict[str, Any], kind: type[Struct], where: str) -> None:
+    known = [field.name for field in fields(kind)]
+    for key, value in table.items():
+        if key not in known:
+            from difflib import get_close_matches
+
+            hint = f"the keys are {', '.join(known)}"
+            if where and key in ConfigFile.__struct_fields__:
+                hint = "it belongs at the top of the file, above the first [table]"
+            elif close := get_close_matches(key.lower(), known, 1):
+                hint = f'did you mean "{close[0]}"?'
+            raise ValueError(f'unknown key "{key}"{where}; {hint}')
+        if not where and key in _TABLES:
+            if isinstance(value, dict):
+                raise ValueError(f"write [[{key}]], with double brackets, above each entry")
+            for entry in value if isinstance(value, list) else ():
+                if isinstance(entry, dict):
+                    _reject_unknown_keys(entry, _TABLES[key], f" in [[{key}]]")
+    for name in ("feeds", "renamed_rule_groups", "renamed_suites"):
+        # Below one of these tables, a misplaced mask would be taken for an asset's name.
+        inside = table.get(name)
+        for key in ("mask", "unmask") if isinstance(inside, dict) else ():
+            if key in (inside or ()):
+                raise ValueError(f'"{key}" is inside [{name}]; move it above the first [table]')
+
+
+def _interpret(file: ConfigFile, folder: Path) -> Config:
+    as_written = (
+        "owners",
+        "rule_groups",
+        "checks",
+        "renamed_rule_groups",
+        "renamed_suites",
+        "feeds",
+    )
+    settings = {key: value for key in as_written if (value := getattr(file, key)) is not None}
+    for group in file.rule_groups or ():
+        if group.cadence:
+            cadence_seconds(group.cadence)
+    if file.accent is not None:
+        if file.accent and not re.fullmatch(r"#[0-9a-fA-F]{6}", file.accent):
+            raise ValueError(f'accent must be a colour such as "#0b5cad", not "{file.accent}"')
+        settings["accent"] = file.accent.lower()
+    if file.logo is not None:
+        settings["logo"] = _logo(_path(folder, file.logo)) if file.logo else None
+    if file.guides is not None:
+        settings["guides"] = _guides([_path(folder, name) for name in file.guides])
+    if file.known_failures is not None:
+        settings["known_failures"] = tuple(map(_known_failure, file.known_failures))
+    unmask = None if file.unmask is None else _globs(file.unmask)
+    storage = {{"gcs": "gs"}.get(name, name): options for name, options in file.storage.items()}
+    return Config(settings, (), unmask, file.samples, "", storage).with_flags(
+        title=file.title,
+        theme=file.theme,
+        base_url=file.base_url,
+        mask=file.mask,
+        relative_to=folder,
+    )
+
+
+def _globs(written: Sequence[str]) -> tuple[str, ...]:
+    """A mask typed as "email, phone" must not silently mask nothing."""
+    whole = (glob.strip() for glob in written)
+    parts = (part.strip() for glob in written if "," in glob for part in glob.split(","))
+    return tuple(glob for glob in (*whole, *parts) if glob)
+
+
+def _base_url(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if url and (parts.scheme not in ("http", "https") or not parts.netloc):
+        raise ValetDocsError("The base URL must start with http:// or https://.")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise ValetDocsError("The base URL is published, so it cannot hold a login or a query.")
+    return url.strip().removesuffix("index.html").rstrip("/")
+
+
+def _logo(file: Path) -> Logo:
+    if file.suffix.lower() not in _LOGO_TYPES:
+        raise ValueError(f"the logo must be one of {', '.join(_LOGO_TYPES)}")
+    if file.stat().st_size > _LOGO_LIMIT:
+        raise ValueError(f"the logo is over {_LOGO_LIMIT // 1024} KB; use a smaller image")
+    return Logo(file.suffix.lower(), file.read_bytes())
+
+
+def _guides(files: list[Path]) -> tuple[Guide, ...]:
+    guides: dict[str, Guide] = {}
+    for file in files:
+        markdown = _text(file)
+        name = re.sub(r"[^a-z0-9_]+", "-", file.stem.lower()).strip("-_") or ids.digest(file.stem)
+        if name in guides:
+            raise ValueError(f'two guides would both be named "{name}"; rename one of the files')
+        heading = re.search(r"^# +(.+?)[ #]*$", markdown, re.MULTILINE)
+        guides[name] = Guide(name, heading[1] if heading else file.stem, markdown)
+    return tuple(guides.values())
+
+
+def _known_failure(known: KnownFailure) -> KnownFailure:
+    if known.check == known.column == "*":
+        raise ValueError("a known failure needs a check or a column")
+    try:
+        return replace(known, until=date.fromisoformat(known.until[:10]).isoformat())
+    except ValueError:
+        raise ValueError(f'until must be a date such as 2027-03-31, not "{known.until}"') from None

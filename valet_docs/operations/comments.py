@@ -1,0 +1,150 @@
+"""`comment add`, `edit` and `delete`."""
+
+import os
+import time
+from collections.abc import Callable
+from typing import TypedDict, Unpack
+
+from msgspec.structs import replace
+
+from valet_docs import ids, privacy, times
+from valet_docs.errors import ValetDocsError
+from valet_docs.files import Address
+from valet_docs.model import Comment, Result
+from valet_docs.operations import log
+from valet_docs.operations.actors import author_email
+from valet_docs.operations.amending import amend
+from valet_docs.operations.summaries import CommentSummary
+from valet_docs.pipeline.revision import Revision
+from valet_docs.progress import Reporter
+from valet_docs.render import urls
+from valet_docs.views import Row
+
+BODY_LIMIT = 8192
+
+
+class CommentOptions(TypedDict, total=False):
+    author: str | None  # an email; git's user.email by default
+    config: Address | None
+    theme: Address | None  # the folder of the site's custom theme, if the config does not give it
+    reporter: Reporter | None
+
+
+def add_comment(
+    site: Address, result_id: str, text: str, **options: Unpack[CommentOptions]
+) -> CommentSummary:
+    """Store a plain-text comment with a result."""
+    comment_id = ids.for_comment(result_id, os.urandom(16).hex())
+    comment = Comment(comment_id, author_email(options.get("author")), _body(text), times.now())
+
+    def add(_: Revision, __: Row, result: Result) -> Result:
+        comments = sorted((*result.comments, comment), key=lambda one: (one.created_at, one.id))
+        return replace(result, comments=tuple(comments))
+
+    return _change(site, comment_id, add, options)
+
+
+def edit_comment(
+    site: Address,
+    comment_id: str,
+    text: str,
+    *,
+    reason: str = "",
+    **options: Unpack[CommentOptions],
+) -> CommentSummary:
+    """Replace a comment's text. Only its author, or one of the site's owners, may."""
+    author, body = author_email(options.get("author")), _body(text)
+
+    def edit(revision: Revision, row: Row, result: Result) -> Result:
+        old = _own_comment(revision, result, comment_id, author)
+        if old.body == body:
+            return result
+        log.record(
+            revision, author, "comment_edit", f"Edited {_which(old, row)}.", reason, row.scope
+        )
+        new = replace(old, body=body, edited_at=times.now())
+        return replace(result, comments=tuple(new if c is old else c for c in result.comments))
+
+    return _change(site, comment_id, edit, options)
+
+
+def delete_comment(
+    site: Address, comment_id: str, *, reason: str = "", **options: Unpack[CommentOptions]
+) -> CommentSummary:
+    """Remove a comment for good. Only its author, or one of the site's owners, may."""
+    author = author_email(options.get("author"))
+
+    def delete(revision: Revision, row: Row, result: Result) -> Result:
+        old = _own_comment(revision, result, comment_id, author)
+        text = f"Deleted {_which(old, row)}."
+        log.record(revision, author, "comment_delete", text, reason, row.scope)
+        return replace(
+            result,
+            comments=tuple(comment for comment in result.comments if comment is not old),
+            deleted_comments=tuple(sorted((*result.deleted_comments, comment_id))),
+        )
+
+    return _change(site, comment_id, delete, options)
+
+
+def _change(
+    site: Address,
+    comment_id: str,
+    alter: Callable[[Revision, Row, Result], Result],
+    options: CommentOptions,
+) -> CommentSummary:
+    started, result_id = time.monotonic(), ids.result_of(comment_id)
+    if not result_id:
+        raise _no_comment(comment_id)
+
+    def change(revision: Revision) -> str:
+        entry = revision.catalog.require(result_id)
+        stored = revision.draft.record(entry.record)
+        altered = privacy.protect(alter(revision, entry.row, stored), revision.settings.masking)
+        if altered != stored:
+            revision.rewrite(entry, altered, history=False)
+        return revision.catalog.place.uri(urls.result_page(result_id))
+
+    done = amend(site, change, options.get("config"), options.get("theme"), options.get("reporter"))
+    return CommentSummary(comment_id, result_id, done.value, round(time.monotonic() - started, 3))
+
+
+def _body(text: str) -> str:
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError:
+        raise ValetDocsError(
+            "The comment is not UTF-8 text. Check the terminal's encoding."
+        ) from None
+    if size > BODY_LIMIT:
+        raise ValetDocsError(
+            f"The comment is {size:,} bytes, and the limit is {BODY_LIMIT:,}. "
+            "Shorten it, or link to a ticket."
+        )
+    if not text.strip():
+        raise ValetDocsError("The comment is empty.")
+    return text
+
+
+def _own_comment(revision: Revision, result: Result, comment_id: str, author: str) -> Comment:
+    comment = next((comment for comment in result.comments if comment.id == comment_id), None)
+    if comment is None:
+        raise _no_comment(comment_id)
+    allowed = (comment.author_email, *revision.settings.owners)
+    if author.casefold() not in map(str.casefold, allowed):
+        raise ValetDocsError(
+            f"That comment is by {comment.author_email or 'an unknown author'}. Only its author, "
+            f"or an owner named in the site's settings, can change it; {author} is neither."
+        )
+    return comment
+
+
+def _no_comment(comment_id: str) -> ValetDocsError:
+    return ValetDocsError(
+        f"There is no comment {comment_id!r}. `valet-docs show` gives a result's comments and ids."
+    )
+
+
+def _which(comment: Comment, row: Row) -> str:
+    by = f" by {comment.author_email}" if comment.author_email else ""
+    return f"a comment{by} on result {row.id} of {row.scope.rule_group}"

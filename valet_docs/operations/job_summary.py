@@ -1,0 +1,88 @@
+"""A build's results as Markdown, for a job page or a pull request. It holds no row values."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from valet_docs import privacy, wording
+from valet_docs.analysis.rows import Describer
+from valet_docs.pipeline.revision import Revision
+from valet_docs.readers.base import Problem
+from valet_docs.render import phrases, urls
+from valet_docs.settings import Masking
+from valet_docs.store.format import Entry
+
+_RESULTS_SHOWN = 20
+_CHECKS_SHOWN = 5
+_PROBLEMS_SHOWN = 10
+# Whatever could begin markup, a table cell, an emoji, a mention or a reference to an issue.
+_SPECIAL = re.compile(r"[\\`*\[\]<>|~&$#!]|(?<![^\W_])_|_(?![^\W_])")
+_LINKING = re.compile(r"@(?=\w)|:(?=//)|(?<=www)\.", re.IGNORECASE)
+
+
+def job_summary(
+    revision: Revision, entries: Sequence[Entry], problems: Sequence[Problem], linked: bool
+) -> str:
+    base_url = revision.settings.base_url if linked else ""
+    failed = sum(entry.row.status == "fail" for entry in entries)
+    notable = [entry for entry in entries if entry.row.status != "pass" or entry.row.caveats]
+    notable.sort(key=lambda entry: entry.row.run, reverse=True)
+    notable.sort(key=lambda entry: (entry.row.status != "fail", entry.row.change != "new"))
+    lines = [f"## {_text(revision.settings.title)}: {_headline(len(entries), failed, notable)}", ""]
+    for entry in notable[:_RESULTS_SHOWN]:
+        lines += _result(revision, entry, base_url)
+    if len(notable) > _RESULTS_SHOWN:
+        lines += [f"And {len(notable) - _RESULTS_SHOWN:,} more.", ""]
+    if problems:
+        # Only the names: a message may quote the text that could not be read.
+        lines += [f"**{wording.plural(len(problems), 'input')} had problems:**", ""]
+        names = (problem.path.rpartition("/")[2] for problem in problems[:_PROBLEMS_SHOWN])
+        lines += [*(f"- {_text(name)}" for name in names), ""]
+    if base_url:
+        only = urls.result_page(entries[0].row.id) if len(entries) == 1 else urls.OVERVIEW
+        lines += [_link("Open the site", base_url, only), ""]
+    return "\n" + "\n".join(lines)
+
+
+def _headline(count: int, failed: int, notable: Sequence[Entry]) -> str:
+    results = wording.plural(count, "result")
+    if failed:
+        return f"{failed:,} of {results} failed"
+    if notable:
+        return f"none of {results} failed, {len(notable):,} with caveats"
+    return f"{results} passed" if count else "no results"
+
+
+def _result(revision: Revision, entry: Entry, base_url: str) -> Iterator[str]:
+    row = entry.row
+    place = f" ({row.scope.environment})" if row.scope.environment else ""
+    title = _text(f"{row.scope.rule_group}{place}: {row.asset}")
+    yield f"### {_link(title, base_url, urls.result_page(row.id)) if base_url else title}"
+    yield ""
+    yield _text(f"{phrases.verdict(row)}, {wording.when(row.run_time)}.")
+    yield ""
+    result = privacy.protect(revision.draft.record(entry.record), Masking(samples=False))
+    worded = Describer(revision.settings).worded(result, row.scope.rule_group)
+    checks = {check.rule.id: check for check in worded.checks}
+    for failure in row.failures[:_CHECKS_SHOWN]:
+        mark = " (known)" if failure.known else " (new)" if failure.new else ""
+        yield f"- {_text(wording.conclusion(replace(checks[failure.id], error='')))}{mark}"
+    if len(row.failures) > _CHECKS_SHOWN:
+        yield f"- and {len(row.failures) - _CHECKS_SHOWN:,} more"
+    yield from (f"- {_text(caveat.text)}" for caveat in row.caveats if caveat.kind != "warnings")
+    if row.cause:
+        yield from ("", f"**Likely cause:** {_text(row.cause)}")
+    yield ""
+
+
+def _link(markdown: str, base_url: str, path: str) -> str:
+    from urllib.parse import quote
+
+    return f"[{markdown}]({quote(urls.absolute(base_url, path), safe=':/%')})"
+
+
+def _text(text: str) -> str:
+    escaped = _SPECIAL.sub(r"\\\g<0>", " ".join(text.split()))
+    # No escape stops a mention or a bare address from becoming a link; a word joiner does.
+    return _LINKING.sub("\\g<0>\u2060", escaped)

@@ -1,0 +1,119 @@
+"""Spreading work over cores, or over threads while it waits on a network."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor, Future
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+
+THREADS = 16
+# The number of results from which starting workers pays: forked ones, and fresh interpreters.
+WORTH_FORKING = 120
+WORTH_SPAWNING = 800
+MOST_WORKERS = 8
+
+
+def in_threads(work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> Iterator[Outcome]:
+    if len(tasks) < 2:
+        yield from map(work, tasks)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(THREADS)
+    try:
+        yield from pool.map(work, tasks)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def batches(
+    tasks: Iterable[Task], weigh: Callable[[Task], float], weight: float
+) -> list[list[Task]]:
+    """Neighbouring tasks, gathered until each batch is worth sending to a worker."""
+    gathered: list[list[Task]] = []
+    load = weight
+    for task in tasks:
+        if load >= weight:
+            gathered.append([])
+            load = 0
+        gathered[-1].append(task)
+        load += weigh(task)
+    return gathered
+
+
+class Workers:
+    """Worker processes, started only once there is enough work to repay them."""
+
+    def __init__(self) -> None:
+        self._pool: Executor | None = None
+        self._pending: deque[Future[Any]] = deque()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for future in self._pending:
+            future.cancel()
+        if self._pool is not None:
+            self._pool.shutdown()
+
+    def map(
+        self, work: Callable[[Task], Outcome], tasks: Sequence[Task], results: float
+    ) -> Iterator[Outcome]:
+        """Do `tasks`, which together amount to about `results` results, keeping their order."""
+        if len(tasks) > 1 and results >= WORTH_FORKING:
+            self._pool = self._pool or _start(results)
+            if self._pool:
+                pending = self._pending = deque(self._pool.submit(work, task) for task in tasks)
+                while pending:
+                    yield pending.popleft().result()
+                return
+        yield from map(work, tasks)
+
+
+def _start(results: float) -> "Executor | None":
+    import multiprocessing
+
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    count = min(cores, MOST_WORKERS)
+    if count < 2 or multiprocessing.current_process().daemon:
+        return None
+    # Forking is safe only in a process with one thread. Elsewhere loky starts interpreters
+    # without running the caller's script again, as the standard library would.
+    if sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1:
+        from concurrent.futures import ProcessPoolExecutor
+
+        return ProcessPoolExecutor(
+            count, multiprocessing.get_context("fork"), _become_worker, (os.getpid(),)
+        )
+    if results < WORTH_SPAWNING:
+        return None
+    import loky
+
+    pool: Executor = loky.ProcessPoolExecutor(
+        count, initializer=_become_worker, initargs=(os.getpid(),)
+    )
+    return pool
+
+
+def _become_worker(parent: int) -> None:
+    """Leave interrupts to the parent, and die with it: a fork shares its lock on the site."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if sys.platform != "win32":
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,104 @@
+"""Turning inputs into masked, staged records. This part of a build can run in any process."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from valet_docs import privacy, readers
+from valet_docs.analysis.rows import Describer
+from valet_docs.files import Storage
+from valet_docs.model import Result
+from valet_docs.readers.base import Finding, Ignored, Problem, ReadOptions
+from valet_docs.readers.discovery import Item
+from valet_docs.settings import Settings
+from valet_docs.store.format import Entry, Ref, Selection
+from valet_docs.store.staging import Staging, load_record
+from valet_docs.views import SHARED_TEAM, Scope
+
+
+class Copy(Struct):
+    """A record of another site, on local disk."""
+
+    on_disk: str
+    ref: Ref
+    naming: Settings  # the other site's renames and owners, as far as they stay behind
+
+
+class Haul(Struct):
+    """What one input held."""
+
+    entries: list[Entry] = []
+    ignored: list[Ignored] = []
+    problems: list[Problem] = []
+    outside: int = 0
+    guessed: set[tuple[str, str]] = set()  # the field, and the name that it was given
+
+
+def selects(selections: Iterable[Selection], scope: Scope) -> bool:
+    """A team's site holds its own results and those that its workspace shares."""
+
+    def takes(wanted: Selection) -> bool:
+        if wanted.workspace and not scope.in_workspace(wanted.workspace):
+            return False
+        shared = bool(wanted.workspace) and scope.in_team(SHARED_TEAM)
+        return not wanted.team or shared or scope.in_team(wanted.team)
+
+    return any(map(takes, selections))
+
+
+class Reading(Struct, frozen=True):
+    staging: Staging
+    settings: Settings
+    options: ReadOptions = ReadOptions()
+    storage: Storage = {}
+    labels: dict[str, str] = {}
+    selection: Selection | None = None
+    partial: bool = False  # a partial site keeps no renames, so its records take the new names
+
+    def read(self, inputs: list[Item | Copy]) -> list[Haul]:
+        describer = Describer(self.settings)
+        return [
+            Haul([self._entry(_copied(one), describer)])
+            if isinstance(one, Copy)
+            else self.haul(readers.read(one, self.options, self.storage), describer)
+            for one in inputs
+        ]
+
+    def haul(self, findings: Iterable[Finding], describer: Describer) -> Haul:
+        haul = Haul()
+        for found in findings:
+            if isinstance(found, Ignored):
+                haul.ignored.append(found)
+            elif isinstance(found, Problem):
+                haul.problems.append(found)
+            elif self.selection and not selects([self.selection], describer.row(found).scope):
+                haul.outside += 1
+            else:
+                result = replace(found, labels=found.labels | self.labels) if self.labels else found
+                entry = self._entry(result, describer)
+                haul.entries.append(entry)
+                row = entry.row
+                names = {"rule_group": row.scope.rule_group, "suite": row.suite, "asset": row.asset}
+                haul.guessed.update((field, names[field]) for field in found.guessed)
+        return haul
+
+    def refresh(self, records: list[tuple[str, Ref]]) -> list[Entry]:
+        """A site's own records under new settings. One that no mask alters stays as it is."""
+        describer = Describer(self.settings)
+        entries = []
+        for on_disk, ref in records:
+            stored = load_record(on_disk, ref)
+            result = privacy.protect(stored, self.settings.masking)
+            record = ref if result == stored else self.staging.put_record(result)
+            entries.append(Entry(describer.row(result), record))
+        return entries
+
+    def _entry(self, result: Result, describer: Describer) -> Entry:
+        named = describer.named(result) if self.partial else result
+        protected = privacy.protect(named, self.settings.masking)
+        return Entry(describer.row(protected), self.staging.put_record(protected))
+
+
+def _copied(copy: Copy) -> Result:
+    return Describer(copy.naming).named(load_record(copy.on_disk, copy.ref))

@@ -1,0 +1,231 @@
+"""Publishing a change: work it out, upload it, then commit with one conditional write.
+
+Whoever loses the race starts again and rewrites every path that it has touched, so the last
+write to a page always belongs to a commit. docs/site-format.md gives the reasoning in full.
+"""
+
+import os
+import random
+import shutil
+import time
+from collections.abc import Callable, Iterable
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from valet_docs.errors import ValetDocsError
+from valet_docs.progress import Reporter
+from valet_docs.render import urls
+from valet_docs.store.backend import Backend, Conflict, StoreError
+from valet_docs.store.catalog import Catalog
+from valet_docs.store.draft import Draft
+from valet_docs.store.format import (
+    CATALOG,
+    MANIFEST,
+    RECORDS,
+    STORE,
+    Damaged,
+    Manifest,
+    parse_manifest,
+    public,
+)
+from valet_docs.store.markers import Claim
+from valet_docs.store.staging import Staging
+
+Value = TypeVar("Value")
+
+_MOST_ATTEMPTS = 40
+# A publish counts as long from this many files, or after this many lost races.
+_LONG_UPLOADS = 300
+_LONG_LOSSES = 3
+_ENTRY_PAGE = "index.html"
+
+
+class Obstructed(ValetDocsError):
+    """Files stand where a site without them was expected. A rival's commit can also cause this."""
+
+
+class Published(Struct, Generic[Value]):
+    value: Value
+    written: set[str]  # public paths
+    deleted: set[str]
+
+    @classmethod
+    def of(cls, value: Value, draft: Draft) -> "Published[Value]":
+        return cls(value, public(draft.uploads), public(draft.dropped) | draft.orphans)
+
+
+class Publisher(Reporter):
+    """Relays progress to the caller's reporter, and keeps its marker alive as it does."""
+
+    def __init__(self, backend: Backend, staging: str, reporter: Reporter, attempt: str) -> None:
+        """`attempt` fixes the stored files' names, for a new site that nobody else can see."""
+        self.backend = backend
+        self.claim = Claim(backend, os.urandom(8).hex())
+        self.unsettled: set[str] = set()  # public paths that no commit of ours has settled
+        self.garbage: set[str] = set()  # stored files to delete once we have committed
+        self._staging = staging
+        self._reporter = reporter
+        self._attempt = attempt
+        self._committed = False
+
+    def phase(self, name: str, total: int) -> None:
+        self._reporter.phase(name, total)
+
+    def advance(self, units: int) -> None:
+        self.claim.beat()
+        self._reporter.advance(units)
+
+    def note(self, message: str) -> None:
+        self._reporter.note(message)
+
+    def committing(self, under_way: bool) -> None:
+        if not self._committed:  # the commits that tidy up afterwards are not the caller's
+            self._reporter.committing(under_way)
+
+    def rehearse(self, change: Callable[[Draft], Value]) -> Published[Value]:
+        """Work a change out without writing anything."""
+        while True:
+            manifest, version = self._read_manifest()
+            try:
+                draft = self._draft(manifest)
+                outcome = Published.of(change(draft), draft)
+                self._require_clear_way(draft)
+            except (Damaged, Obstructed):
+                if not self._moved(version):
+                    raise
+            else:
+                return outcome
+
+    def commit(self, change: Callable[[Draft], Value]) -> Published[Value]:
+        sent: dict[str, Published[Value]] = {}
+        for losses in range(_MOST_ATTEMPTS):
+            self.claim.give_way(self._reporter)
+            manifest, version = self._read_manifest()
+            if landed := _find(sent, manifest):
+                # An earlier write was delayed, and we have since overwritten its pages.
+                self.garbage.clear()
+                return landed
+            try:
+                draft = self._draft(manifest)
+                outcome = Published.of(change(draft), draft)
+                if draft.changed:
+                    content = draft.seal()
+                    self._upload(draft, version)
+                    sent[draft.staging.attempt] = outcome
+                    self._swap(content, version, draft.staging.attempt)
+                    self._committed = True
+                    self.unsettled = public(draft.dropped)
+                    self.garbage -= draft.uploads.keys()
+                    self.garbage |= draft.dropped - self.unsettled
+            except (Damaged, Obstructed):
+                if not self._moved(version):
+                    raise
+            except Conflict:
+                self.committing(False)
+            else:
+                return outcome
+            if self.claim.long or losses + 1 >= _LONG_LOSSES:
+                self.claim.long = True
+                self.claim.extend(set())
+            time.sleep(random.uniform(0.5, 1.5))
+        raise ValetDocsError(
+            f"Other publishers kept changing {self.backend.uri()}; gave up after "
+            f"{_MOST_ATTEMPTS} tries. Run the command again."
+        )
+
+    def delete(self, paths: Iterable[str]) -> None:
+        for _ in self.backend.each(self.backend.delete, sorted(paths)):
+            self.advance(0)
+
+    def _read_manifest(self) -> tuple[Manifest | None, str | None]:
+        found = self.backend.read_manifest()
+        if found is None:
+            return None, None
+        return parse_manifest(found[0], self.backend.uri(MANIFEST)), found[1]
+
+    def _moved(self, version: str | None) -> bool:
+        return self._read_manifest()[1] != version
+
+    def _draft(self, manifest: Manifest | None) -> Draft:
+        if manifest is None:
+            self._require_no_lost_site()
+        folder = os.path.join(self._staging, "draft")
+        shutil.rmtree(folder, ignore_errors=True)
+        staging = Staging(folder, self._attempt or os.urandom(8).hex())
+        return Draft(Catalog(self.backend, manifest), staging, self.unsettled, self)
+
+    def _unclaimed(self, paths: list[str]) -> list[str]:
+        """Markers are read after the files were seen, since a marker is written before them."""
+        if not paths:
+            return []
+        claimed = self.claim.paths.union(*(rival.marker.paths for rival in self.claim.rivals()))
+        return [path for path in paths if path not in claimed]
+
+    def _require_no_lost_site(self) -> None:
+        stored = (stat.path for stat in self.backend.walk(STORE))
+        if self._unclaimed([path for path in stored if path.startswith((RECORDS, CATALOG))]):
+            raise Obstructed(
+                f"{self.backend.uri()} holds a site's records but no {MANIFEST}. Restore the "
+                f"manifest, or recover the results with `valet-docs build "
+                f"{self.backend.uri(RECORDS)} -o NEW_SITE`."
+            )
+
+    def _require_clear_way(self, draft: Draft) -> None:
+        new = sorted(draft.fresh - self.claim.paths)
+        if foreign := self._unclaimed(self.backend.existing(new)):
+            more = f" (and {len(foreign) - 1} more)" if len(foreign) > 1 else ""
+            raise Obstructed(
+                f"{self.backend.uri(foreign[0])}{more} is in the way, and valet-docs did not "
+                "write it. Move it, or publish to another folder or prefix."
+            )
+
+    def _upload(self, draft: Draft, version: str | None) -> None:
+        self._require_clear_way(draft)
+        if len(draft.uploads) > _LONG_UPLOADS:
+            self.claim.long = True
+            if self._moved(version):
+                raise Conflict
+        self.claim.extend(draft.uploads.keys() | draft.dropped | draft.orphans)
+        self.unsettled |= public(draft.uploads)
+        self.garbage |= draft.uploads.keys() - self.unsettled
+
+        def upload(path: str) -> None:
+            self.backend.upload(path, draft.staging.on_disk(path))
+
+        self.phase("Publishing", len(draft.uploads))
+        for wave in _waves(draft):
+            for _ in self.backend.each(upload, wave):
+                self.advance(1)
+        self.delete(draft.orphans)
+
+    def _swap(self, content: bytes, version: str | None, attempt: str) -> None:
+        self.committing(True)
+        try:
+            self.backend.swap_manifest(content, version)
+        except (Conflict, StoreError):
+            # A write whose reply was lost is reported as a failure, and may have succeeded.
+            manifest, _ = self._read_manifest()
+            if manifest is None or attempt not in manifest.attempts:
+                raise
+
+
+def _find(sent: dict[str, Published[Value]], manifest: Manifest | None) -> Published[Value] | None:
+    attempts = manifest.attempts if manifest else []
+    return next((outcome for attempt, outcome in sent.items() if attempt in attempts), None)
+
+
+def _waves(draft: Draft) -> list[list[str]]:
+    """Uploads in an order that never lets a reachable page link to a file that is not there."""
+    waves: list[list[str]] = [[], [], [], []]
+    for path in draft.uploads:
+        if path == _ENTRY_PAGE:
+            wave = 3
+        elif path.startswith(STORE):
+            wave = 0
+        elif path in draft.fresh:
+            wave = 1 if urls.owner(path)[0] == "site" else 0
+        else:
+            wave = 2
+        waves[wave].append(path)
+    return waves

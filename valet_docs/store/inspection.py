@@ -1,0 +1,100 @@
+"""Comparing every file of a site with what its manifest leads to."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from valet_docs.progress import Reporter
+from valet_docs.store.backend import Readable
+from valet_docs.store.format import (
+    MANIFEST,
+    Damaged,
+    Document,
+    Entry,
+    NotAManifest,
+    Ref,
+    Root,
+    parse_manifest,
+    unpack,
+)
+
+
+class Inspection(Struct):
+    checked: int = 0
+    altered: dict[str, str] = {}  # path -> how
+    missing: set[str] = set()
+    listed: set[str] = set()
+    complete: bool = False  # whether every index could be read, so that `listed` is all there is
+
+    @property
+    def faulty(self) -> set[str]:
+        return self.missing.union(self.altered)
+
+
+def inspect_site(place: Readable, reporter: Reporter) -> Inspection:
+    """Starts again if a publisher's commit could explain what differs."""
+    manifest = _read(place, MANIFEST)
+    while True:
+        found = _Inspector(place, reporter).run(manifest)
+        manifest, before = _read(place, MANIFEST), manifest
+        if not found.faulty or manifest == before:
+            return found
+
+
+def _read(place: Readable, path: str) -> bytes | None:
+    try:
+        return place.read(path)
+    except Damaged:  # a zip file noticed it first
+        return b""
+
+
+class _Inspector:
+    def __init__(self, place: Readable, reporter: Reporter) -> None:
+        self._place = place
+        self._reporter = reporter
+        self._found = Inspection(checked=1, listed={MANIFEST})
+
+    def run(self, content: bytes | None) -> Inspection:
+        found = self._found
+        if content is None:
+            found.missing.add(MANIFEST)
+            return found
+        try:
+            manifest = parse_manifest(content, self._place.uri(MANIFEST))
+        except NotAManifest:
+            found.altered[MANIFEST] = "it cannot be read"
+            return found
+        if manifest.sealed() != content:
+            found.altered[MANIFEST] = "it does not match its own SHA-256"
+        for root in self._open([manifest.root], Root):
+            self._check_all(root)
+        return found
+
+    def _check_all(self, root: Root) -> None:
+        refs = [leaf.ref for leaf in (*root.ids, *root.sources)]
+        refs += [group.cache for group in root.groups.values()] + root.files
+        leaves = 0
+        for leaf in self._open([leaf.ref for leaf in root.timeline], dict[str, Entry]):
+            refs += (ref for entry in leaf.values() for ref in (entry.record, *entry.files))
+            leaves += 1
+        self._found.complete = leaves == len(root.timeline)
+        self._reporter.phase("Checking", len(refs))
+        for _ in self._place.each(lambda ref: bool(self._check(ref)), refs):
+            self._reporter.advance(1)
+        self._found.checked = len(self._found.listed)
+
+    def _open(self, refs: Sequence[Ref], kind: type[Document]) -> Iterator[Document]:
+        contents = self._place.each(self._check, refs)
+        return (unpack(content, kind) for content in contents if content)
+
+    def _check(self, ref: Ref) -> bytes | None:
+        """The file's content, if it is as listed."""
+        self._found.listed.add(ref.path)
+        content = _read(self._place, ref.path)
+        if content is None:
+            self._found.missing.add(ref.path)
+        elif not ref.describes(content):
+            self._found.altered[ref.path] = "its size or SHA-256 differs from the manifest's"
+        else:
+            return content
+        return None

@@ -1,0 +1,46 @@
+"""From an address to the back end that serves it."""
+
+import os
+
+from valet_docs.errors import ValetDocsError
+from valet_docs.files import Storage, split_url
+from valet_docs.store.backend import Backend, Readable
+from valet_docs.store.folder import Folder
+
+
+def open_backend(address: str, storage: Storage) -> Backend:
+    protocol, path = split_url(address)
+    if protocol == "file":
+        if not path:
+            raise ValetDocsError("The site's address is empty. Give a folder or a bucket URL.")
+        return Folder(os.path.expanduser(path))
+    if protocol not in ("s3", "gs"):
+        raise ValetDocsError(
+            f"{protocol}:// cannot hold a site, because it has no conditional write on which to "
+            "make a safe commit. Use a local folder, s3:// or gs://."
+        )
+    from valet_docs.store.buckets import GCS, S3
+
+    return (S3 if protocol == "s3" else GCS)(path, storage)
+
+
+def open_readable(address: str, storage: Storage) -> Readable:
+    """A site, or a snapshot of one."""
+    if not address.lower().endswith(".zip"):
+        return open_backend(address, storage)
+    from valet_docs.store.archive import Archive
+
+    folder, name = holder_of(address, storage)
+    on_disk = folder.on_disk(name)
+    if on_disk and os.path.isdir(on_disk):
+        return open_backend(address, storage)
+    file = on_disk if on_disk and os.path.isfile(on_disk) else folder.read(name)
+    if file is None:
+        raise ValetDocsError(f"{folder.uri(name)} does not exist.")
+    return Archive(file, folder.uri(name))
+
+
+def holder_of(address: str, storage: Storage) -> tuple[Backend, str]:
+    """The folder that holds a single file, and the file's name in it."""
+    folder, name = os.path.split(address)
+    return open_backend(folder or ".", storage), name

@@ -1,0 +1,87 @@
+"""After a commit: delete what it superseded, and repair what dead publishers left behind."""
+
+import time
+from collections.abc import Callable
+
+from valet_docs.store.catalog import Catalog, read_site
+from valet_docs.store.commit import Published, Publisher
+from valet_docs.store.draft import Draft
+from valet_docs.store.format import public
+from valet_docs.store.markers import SILENCE_SECONDS, Rival
+
+# Long enough for a publisher that lost the race to show that it is trying again.
+_GRACE_SECONDS = 2.0
+# A publisher that was only stalled may yet finish a write, so its marker outlives the repair.
+_KEEP_SECONDS = 6 * 3600
+# But every build checks a kept marker's paths, which is too dear for a large one.
+_KEEP_PATHS = 300
+
+
+def sweep(publisher: Publisher, repair: Callable[[Draft], None]) -> Published[None]:
+    swept = Published(None, set(), set())
+    publisher.delete(publisher.garbage)
+    publisher.garbage.clear()
+    claim = publisher.claim
+    if not publisher.unsettled:
+        claim.release()
+    rivals = [rival for rival in claim.rivals() if not claim.at_long_work(rival)]
+    wrong = _wrong_paths(publisher, rivals)
+    if wrong and _still_running(publisher, rivals):
+        rivals, wrong = [], set()  # the last of them to finish will come here in its turn
+    publisher.unsettled |= public(wrong)
+    strays = wrong - public(wrong)
+
+    def settle(draft: Draft) -> None:
+        # Checked against the state that we commit on: after that, their attempts cannot land.
+        strays.difference_update([path for path in strays if draft.catalog.ref(path)])
+        draft.revised = True
+        repair(draft)
+
+    # Pages are deleted only under a commit, so that a rival that wants one must write it again.
+    while publisher.unsettled or strays:
+        done = publisher.commit(settle)
+        swept.written |= done.written
+        swept.deleted |= done.deleted
+        publisher.delete(publisher.garbage | strays)
+        publisher.garbage.clear()
+        strays.clear()
+    claim.release()
+    publisher.delete(
+        rival.stat.path
+        for rival in rivals
+        if publisher.backend.exclusive
+        or rival.age > _KEEP_SECONDS
+        or len(rival.marker.paths) > _KEEP_PATHS
+    )
+    return swept
+
+
+def _wrong_paths(publisher: Publisher, rivals: list[Rival]) -> set[str]:
+    """The paths in the markers that do not hold what the manifest says they should."""
+    backend = publisher.backend
+    paths = sorted({path for rival in rivals for path in rival.marker.paths})
+
+    def compare(catalog: Catalog) -> set[str]:
+        refs = {path: catalog.ref(path) for path in paths}
+        pages = [ref for path in sorted(public(paths)) if (ref := refs[path])]
+        contents = backend.each(backend.read, [ref.path for ref in pages])
+        wrong = {
+            ref.path
+            for ref, content in zip(pages, contents, strict=True)
+            if content is None or not ref.describes(content)
+        }
+        return wrong.union(backend.existing([path for path in paths if refs[path] is None]))
+
+    return read_site(backend, compare) if paths else set()
+
+
+def _still_running(publisher: Publisher, rivals: list[Rival]) -> bool:
+    if publisher.backend.exclusive or all(rival.age > SILENCE_SECONDS for rival in rivals):
+        return False
+    before = {rival.stat for rival in rivals}
+    deadline = time.monotonic() + _GRACE_SECONDS
+    while time.monotonic() < deadline:
+        time.sleep(0.4)
+        if not before <= set(publisher.claim.others()):
+            return True
+    return False
