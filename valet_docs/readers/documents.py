@@ -11,12 +11,13 @@ from valet_docs.model import Result
 from valet_docs.readers import plugins, service
 from valet_docs.readers.base import Finding, Ignored, Problem
 from valet_docs.readers.context import Context
-from valet_docs.readers.fields import TOO_DEEP, embedded, encodable
+from valet_docs.readers.fields import TOO_DEEP, Json, embedded, encodable
 from valet_docs.readers.gx import envelopes
 from valet_docs.readers.records import Record
 
 # A file is given up after this many records in a row with no result among them.
 PATIENCE = 1000
+_WRAPPER_DEPTH = 4
 UNKNOWN = "not a Great Expectations result, a service export or valet output"
 
 
@@ -78,7 +79,7 @@ def _dispatch(document: Any, context: Context) -> Iterable[Finding]:
     if envelopes.recognises(document):
         return envelopes.read(document, context)
     if service.is_row(document):
-        return [service.read_row(document, context)]
+        return service.read_row(document, context)
     if service.is_page(document):
         return _read_each(document["data"], "row", context)
 
@@ -90,7 +91,7 @@ def _dispatch(document: Any, context: Context) -> Iterable[Finding]:
         return [Ignored(context.path, reason)]
     if (findings := plugins.read(document, context.path, context.options)) is not None:
         return findings
-    if wrapped := _wrapped(document):
+    if wrapped := list(_wrapped(document)):
         return _read_each(wrapped, "result", context)
     return [Ignored(context.path, UNKNOWN)]
 
@@ -99,10 +100,13 @@ def _is_result(value: Any) -> bool:
     return isinstance(value, dict) and (envelopes.recognises(value) or service.is_row(value))
 
 
-def _wrapped(document: dict[str, Any]) -> list[Any]:
+def _wrapped(value: Any, depth: int = 0) -> Iterator[Json]:
     """The results in a wrapper of someone's own, such as {"orders": result, "users": result}."""
-    groups = (value if isinstance(value, list) else [value] for value in document.values())
-    return [value for group in groups for value in group if _is_result(value)]
+    if _is_result(value):
+        yield value
+    elif depth < _WRAPPER_DEPTH and isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _wrapped(item, depth + 1)
 
 
 def _read_each(documents: list[Any], noun: str, context: Context) -> Iterator[Finding]:

@@ -17,6 +17,7 @@ TOO_DEEP = f"values are nested more than {DEPTH_LIMIT} levels deep"
 # GX writes bare Infinity and NaN, which the model keeps as text.
 DECODER = json.JSONDecoder(parse_constant=str)
 
+_PLAIN = frozenset({str, int, bool, type(None)})
 _TRUTH = dict.fromkeys(("t", "true", "1", "y", "yes"), True) | dict.fromkeys(
     ("f", "false", "0", "n", "no"), False
 )
@@ -39,9 +40,11 @@ def text(value: object) -> str:
 
 def count(value: object) -> int | None:
     """A count, which some databases and serialisers hand back as 3.0 or "3"."""
+    if value is None:
+        return None
     if type(value) is int:
         return value if 0 <= value < 2**63 else None
-    if value is not None and re.fullmatch(r"[0-9]{1,18}(\.0*)?", spelled := text(value)):
+    if re.fullmatch(r"[0-9]{1,18}(\.0*)?", spelled := text(value)):
         return int(spelled.partition(".")[0])
     return None
 
@@ -96,6 +99,8 @@ def kept(value: Any, limit: int | None = None, depth: int = 0) -> Any:
         return json.dumps(value) if kind is float and not math.isfinite(value) else value
     if depth == DEPTH_LIMIT:
         raise InputError(TOO_DEEP)
+    depth += 1
     if kind is list:
-        return [kept(item, limit, depth + 1) for item in value[:limit]]
-    return {key: kept(value[key], limit, depth + 1) for key in sorted(value)}
+        return [v if type(v) in _PLAIN else kept(v, limit, depth) for v in value[:limit]]
+    items = sorted(value.items())
+    return {key: v if type(v) in _PLAIN else kept(v, limit, depth) for key, v in items}

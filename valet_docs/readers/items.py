@@ -4,7 +4,6 @@ import io
 import json
 import posixpath
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from hashlib import file_digest
 from typing import IO, Any
@@ -22,15 +21,20 @@ from valet_docs.readers.fields import printable
 
 _JSON_NAME = re.compile(r"\.(json|ndjson|jsonl)(\.gz)?$", re.I)
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+_PRINTED = re.compile(r"\s*(run_id=\{|\{ValidationResultIdentifier::|\{'success': )")
+
+# Results shrink to a hundredth or so. Far beyond that, the data is not results.
+GZIP_RATIO_LIMIT = 400
+_GZIP_ALLOWANCE = 32 * 2**20
 
 
 def read(item: Item, options: ReadOptions, storage: Storage) -> Iterator[Finding]:
     """Everything in an item. Whatever is wrong with it is a `Problem`, never an exception."""
-    files, path = locate(item.url, storage)
     context = Context(
         printable(item.url), options, modified=item.modified, checkpoints=item.checkpoints
     )
     try:
+        files, path = locate(item.url, storage)
         if item.run_folder:
             from valet_docs.readers import valet
 
@@ -46,7 +50,7 @@ def read(item: Item, options: ReadOptions, storage: Storage) -> Iterator[Finding
         yield Problem(context.path, str(error))
     except UnicodeError:
         yield Problem(context.path, "its text is cut short or damaged; save it again as UTF-8")
-    except (OSError, zlib.error) as error:
+    except Exception as error:  # the storage libraries' errors share no other base
         yield Problem(context.path, f"cannot be read: {getattr(error, 'strerror', '') or error}")
 
 
@@ -79,6 +83,8 @@ class _Unzipped(io.RawIOBase):
     def __init__(self, file: IO[bytes]) -> None:
         import gzip
 
+        self._packed = file
+        self._size = 0
         self._file = gzip.GzipFile(fileobj=file, mode="rb")
         self.cut_short = False
 
@@ -87,10 +93,17 @@ class _Unzipped(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         try:
-            return self._file.readinto1(buffer)
+            size = self._file.readinto1(buffer)
         except EOFError:
             self.cut_short = True
             return 0
+        self._size += size
+        if self._size > max(_GZIP_ALLOWANCE, GZIP_RATIO_LIMIT * self._packed.tell()):
+            raise InputError(
+                f"unpacks to more than {GZIP_RATIO_LIMIT} times its size; "
+                "if it does hold results, unpack it first"
+            )
+        return size
 
 
 def _read_bytes(file: IO[bytes], context: Context) -> Iterator[Finding]:
@@ -106,7 +119,7 @@ def _decoded(file: Any) -> IO[str]:
     """Decode as `json.loads` does, leaving bad bytes for the record that holds them to report."""
     buffered = io.BufferedReader(file)
     encoding = json.detect_encoding(buffered.peek(4)[:4])
-    return io.TextIOWrapper(buffered, encoding, "surrogateescape", newline="")
+    return io.TextIOWrapper(buffered, encoding, "surrogateescape", newline="\n")
 
 
 def _read_text(stream: IO[str], context: Context) -> Iterable[Finding]:
@@ -117,9 +130,14 @@ def _read_text(stream: IO[str], context: Context) -> Iterable[Finding]:
     if "title=VALIDATION SUMMARY" in head:
         from valet_docs.readers import valet
 
-        return valet.read_plain(printable(next(source)), context.path, context.options)
+        return valet.read_plain(printable(head), context.path, context.options)
+    if _PRINTED.match(head):
+        raise InputError(
+            "is a printed GX result, not JSON; save each of its run_results with "
+            "json.dump(result.to_json_dict(), file)"
+        )
     if header := records.find_header(head, service.has_row_keys):
-        return documents.read_records(records.csv_records(source, header), context)
+        return documents.read_records(records.csv_records(head, stream, header), context)
     if _JSON_NAME.search(context.path):
         if len(head) < records.BLOCK and not head.strip():
             raise InputError("is empty; check the job that should have written it")

@@ -35,7 +35,7 @@ _OTHER_FILES = {
         "a document": "md rst html htm pdf docx",
         "an image or a font": "png jpg jpeg gif svg ico otf ttf woff woff2",
         "a data file": "parquet avro orc feather arrow db sqlite duckdb xls xlsx pkl",
-        "an archive (unpack it to read what it holds)": "zip tar tgz whl",
+        "an archive (unpack it to read what it holds)": "zip tar tgz bz2 xz zst 7z whl",
         "a GX store's id": "ge_store_backend_id",
     }.items()
     for suffix in suffixes.split()

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, ValuesView
 from datetime import date, time
 from typing import Any
 
@@ -20,7 +20,7 @@ def read_object(obj: object, options: ReadOptions) -> Iterator[Finding]:
         document = _as_json(obj)
     except RecursionError:
         yield Problem(context.path, TOO_DEEP)
-    except (TypeError, ValueError) as error:
+    except Exception as error:  # the object's own serialiser may raise anything
         yield Problem(context.path, f"cannot be turned into JSON: {error}")
     else:
         values = document if isinstance(document, list) else [document]
@@ -35,7 +35,7 @@ def _as_json(value: Any) -> Any:
         return float(value) if math.isfinite(value) else json.dumps(value)
     if isinstance(value, Mapping) and not hasattr(value, "to_json_dict"):
         return {str(key): _as_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | ValuesView | Iterator):
         return [_as_json(item) for item in value]
     return _as_json(_simpler(value))
 
@@ -43,8 +43,11 @@ def _as_json(value: Any) -> Any:
 def _simpler(value: Any) -> Any:
     if hasattr(value, "run_results"):
         # A 1.x checkpoint result cannot serialise itself.
-        name = getattr(value, "name", None)
-        return {"run_results": value.run_results, "checkpoint_config": {"name": name}}
+        return {
+            "run_id": getattr(value, "run_id", None),
+            "run_results": value.run_results,
+            "checkpoint_config": {"name": getattr(value, "name", None)},
+        }
     if hasattr(value, "to_json_dict"):
         return dict(value.to_json_dict())
     if isinstance(value, date | time):

@@ -12,6 +12,7 @@ from valet_docs.readers.fields import DECODER, TOO_DEEP
 BLOCK = 2**20
 SIZE_LIMIT = 256 * 2**20
 
+_LONGEST_TOKEN = len(r"\ud83d\ude00")
 _SEPARATORS = re.compile(r"[\s,\ufeff\x1e]*")
 _NOT_UTF8 = "is not UTF-8 text; save the file as UTF-8"
 
@@ -30,13 +31,18 @@ def _too_large() -> InputError:
 
 
 def blocks(head: str, stream: IO[str]) -> Iterator[str]:
-    """A stream's text in pieces that end where a line does, starting with what was read of it."""
+    """A stream's text in pieces, starting with what was already read of it."""
     while head:
+        yield head
+        head = stream.read(BLOCK)
+
+
+def _lines(head: str, stream: IO[str]) -> Iterator[str]:
+    for block in blocks(head, stream):
         rest = stream.readline(SIZE_LIMIT)
         if len(rest) == SIZE_LIMIT:
             raise _too_large()
-        yield head + rest
-        head = stream.read(BLOCK)
+        yield from StringIO(block + rest, newline="")
 
 
 def _undecoded(text: str, start: int, end: int) -> bool:
@@ -79,7 +85,7 @@ class JsonRecords:
                 value, end = DECODER.raw_decode(self._text, self._at)
                 break
             except json.JSONDecodeError as error:
-                if error.pos == len(self._text) and self._extend():
+                if self._may_go_on(error) and self._extend():
                     continue
                 fault = self._explain(error)
             except RecursionError:
@@ -93,10 +99,14 @@ class JsonRecords:
         self._pending = 0
         return Record(None, line, _NOT_UTF8) if undecoded else Record(value, line)
 
+    def _may_go_on(self, error: json.JSONDecodeError) -> bool:
+        """Whether the text stops inside a string, or so soon after that a token may be split."""
+        return error.msg.startswith("Unterminated") or len(self._text) - error.pos < _LONGEST_TOKEN
+
     def _explain(self, error: json.JSONDecodeError) -> str:
         if self._text.startswith("{'", self._at):
             return "is a printed Python dict, not JSON; write it with json.dump"
-        if error.pos == len(self._text) or error.msg.startswith("Unterminated"):
+        if self._may_go_on(error) and not self._text.rstrip().endswith("}", error.pos):
             return "is not valid JSON: it ends early, so it was probably cut short"
         line = self._line + self._text.count("\n", self._at, error.pos)
         cause = error.msg.removesuffix(" at")
@@ -107,7 +117,7 @@ class JsonRecords:
         before = self._text[self._text.rfind("\n", 0, self._at) + 1 : self._at]
         opening = "\n" + (before if before.isspace() else "") + "{"
         while (found := self._text.find(opening, self._at)) < 0:
-            self._move(len(self._text) - 1)  # the last line break may start the match
+            self._move(max(self._at, len(self._text) - len(opening)))  # a match may start here
             if not self._extend():
                 found = len(self._text)
                 break
@@ -163,12 +173,12 @@ def find_header(head: str, wanted: Callable[[Collection[str]], bool]) -> Header 
     return None
 
 
-def csv_records(source: Iterator[str], header: Header) -> Iterator[Record]:
+def csv_records(head: str, stream: IO[str], header: Header) -> Iterator[Record]:
     """Each row as an object, with null for an empty cell."""
     import csv
 
     csv.field_size_limit(max(csv.field_size_limit(), SIZE_LIMIT))
-    lines = (line for block in source for line in StringIO(block, newline=""))
+    lines = _lines(head, stream)
     for _ in range(header.line):
         next(lines)
     rows = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True)

@@ -1,12 +1,13 @@
 """Rows exported from a service that runs GX and keeps each suite result in a table."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from msgspec.structs import replace
 
 from valet_docs import ids
 from valet_docs.errors import InputError
 from valet_docs.model import Caveat, Comment, Result
+from valet_docs.readers.base import Finding, Problem
 from valet_docs.readers.context import Context
 from valet_docs.readers.dates import read_time
 from valet_docs.readers.fields import Json, embedded, mapping, text, truth, wrong_type
@@ -37,7 +38,17 @@ def is_page(document: Json) -> bool:
     return any(is_row(mapping(row)) for row in rows) if rows else "next_cursor" in document
 
 
-def read_row(row: Json, context: Context) -> Result:
+def read_row(row: Json, context: Context) -> Iterator[Finding]:
+    """Comments that cannot be read are reported, and do not hide the result."""
+    result = _result(row, context)
+    try:
+        result = replace(result, comments=_comments(row, result))
+    except InputError as error:
+        yield Problem(context.path, str(error))
+    yield result
+
+
+def _result(row: Json, context: Context) -> Result:
     payload = embedded(row.get("result"), "result")
     if payload is not None and not isinstance(payload, dict):
         raise wrong_type("result", "a GX suite result", payload)
@@ -56,7 +67,8 @@ def read_row(row: Json, context: Context) -> Result:
     if not known.run_time:
         known = replace(known, saved_at=read_time(row.get("created_at"), "created_at"))
     # Where the row and its result disagree, a failure is not hidden.
-    document = (payload or {"results": []}) | {"success": all(verdicts) if verdicts else None}
+    document = envelopes.as_suite_result(payload or {"results": []})
+    document = document | {"success": all(verdicts) if verdicts else None}
     if not payload and not known.id:
         raise InputError("has neither an id nor a result; export at least one of them")
     result = read_suite_result(document, context, known)
@@ -73,7 +85,6 @@ def read_row(row: Json, context: Context) -> Result:
         workspace_key=text(row.get("workspace_id")),
         team=text(owner.get("team_name")),
         team_key=text(owner.get("team_id")),
-        comments=_comments(row, result),
         caveats=result.caveats if payload else (_VERDICT_ONLY,),
         completeness=result.completeness if payload else 0,
     )
@@ -91,6 +102,6 @@ def _comments(row: Json, result: Result) -> tuple[Comment, ...]:
             raise wrong_type(f"comments[{index}]", "an object", entry)
         author, body = text(entry.get("author_email")), text(entry.get("body"))
         time = read_time(entry.get("created_at"), f"comments[{index}].created_at")
-        key = ids.digest(result.id, author, time, body)
+        key = ids.for_comment(result.id, author, time, body)
         comments[key] = Comment(key, author, body, time or result.run_time)
     return tuple(sorted(comments.values(), key=lambda comment: (comment.created_at, comment.id)))

@@ -12,7 +12,7 @@ _PASSING = rf"{_UUID}|[0-9a-f]{{32,}}|{_DATE}"
 _PASSING_IN_FILE = rf"{_PASSING}|{_YEAR}[-_.]?{_MONTH}|1\d{{9}}(\d{{3}})?"
 _EXTENSION = r"(?i)\.(csv|tsv|txt|dat|json|jsonl|ndjson|parquet|pq|avro|orc|xlsx?|feather)(\.\w+)?$"
 # Files and folders whose names say nothing about the data.
-_ANONYMOUS = r"(?i)(tmp(?=\w{0,7}[0-9])\w{8}|tmp[a-z]{8}|te?mp|part[-_.]\d.*|[\d_. -]*|.*=.*|\w:)"
+_ANONYMOUS = r"(?i)(tmp(?!_[a-z]{7})\w{8}|te?mp|part[-_.]\d.*|[\d_. -]*|.*=.*|\w:)"
 
 
 def without_secrets(path: str) -> str:
@@ -24,14 +24,14 @@ def without_secrets(path: str) -> str:
 
 
 def base_name(path: str) -> str:
-    steps = _steps(path)
+    steps = _steps(path) if path else []
     return steps[-1] if steps else ""
 
 
 @lru_cache(maxsize=1024)
-def lasting_name(name: str) -> str:
+def lasting_name(name: str, of_file: bool = False) -> str:
     """The part of a declared name that does not change with each batch."""
-    if re.search(_EXTENSION, name) or re.match(r"/|\w+://|\w:\\", name):
+    if of_file or re.search(_EXTENSION, name) or re.match(r"/|\w+://|\w:\\", name):
         if re.match(r"[/~.]|\w+:[/\\]", name):
             return from_path(name)
         # A relative name's folders were chosen by the author, so they stay.

@@ -8,18 +8,19 @@ import msgspec
 from valet_docs.model import Facts, Input
 from valet_docs.readers.fields import Json, count, kept, mapping, text
 from valet_docs.readers.gx import assets
+from valet_docs.readers.gx.checks import config_of
 
 _PATH_KEYS = ("path", "s3", "filepath_or_buffer", "path_or_buf", "io")
 _PARAMETER_KEYS = ("year", "month", "day", "hour", "partition_id")
 _NOT_IDENTIFIERS = ("dataframe", "path", "default_identifier_name")
 # Names that GX, or its tutorials, give to data that nobody named.
-_PLACEHOLDERS = {
+_PLACEHOLDERS = (
     "#ephemeral_pandas_asset",
     "IN_MEMORY_DATA_ASSET",
     "default_data_asset_name",
     "<YOUR_MEANINGFUL_NAME>",
     "<YOUR_MEANGINGFUL_NAME>",
-}
+)
 
 
 class Batch(NamedTuple):
@@ -41,12 +42,13 @@ def read_batch(meta: Json, checks: list[Any]) -> Batch:
     schema = text(spec.get("schema_name") or spec.get("schema"))
     qualified = f"{schema}.{table}" if schema and table else table
     fingerprint = text(mapping(meta.get("batch_markers")).get("pandas_data_fingerprint"))
-    path = _path(spec, mapping(spec.get("reader_options")), identifiers)
-    query = text(spec.get("query") or mapping(spec.get("reader_options")).get("sql"))
+    reader_options = mapping(spec.get("reader_options"))
+    path = _path(spec, reader_options, identifiers)
+    query = text(spec.get("query") or reader_options.get("sql"))
 
     declared = _declared_name(definition, spec, meta) or table
-    asset = assets.lasting_name(declared) if declared else ""
     file = assets.base_name(path)
+    asset = assets.lasting_name(declared, file.startswith(f"{declared}.")) if declared else ""
     shown = _identifiers(identifiers, parameters)
     if file:
         shown["file"] = file
@@ -111,10 +113,10 @@ def _identifiers(identifiers: Json, parameters: Json) -> Json:
 def _from_batch_id(checks: list[Any]) -> str:
     """The asset in a batch id such as "warehouse-orders-year_2026", where nothing else names it."""
     for check in checks:
-        batch_id = text(
-            mapping(mapping(check.get("expectation_config")).get("kwargs")).get("batch_id")
-        )
-        found = re.fullmatch(r"[^-]+-(.+?)(-(year|month|day|path)_.*)?", batch_id[:500])
-        if found and found[1] not in _PLACEHOLDERS and not re.fullmatch(r"[-0-9a-f]{27}", found[1]):
-            return assets.lasting_name(found[1])
+        batch_id = text(mapping(config_of(check).get("kwargs")).get("batch_id"))
+        whole = re.split(r"-(?:year|month|day|path)_", batch_id[:500])[0]
+        asset = whole.partition("-")[2]
+        if asset and not whole.endswith(_PLACEHOLDERS):
+            # With a second hyphen, there is no telling where the data source's name ends.
+            return assets.lasting_name(whole if "-" in asset else asset)
     return ""

@@ -1,6 +1,7 @@
 """How each GX check went."""
 
 import re
+from collections import defaultdict
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,7 +10,7 @@ from valet_docs.model import SAMPLE_LIMIT, Assertion, Check, CheckStatus, Query
 from valet_docs.readers.fields import Json, count, kept, mapping, sequence, text, truth, wrong_type
 from valet_docs.readers.gx import evidence
 from valet_docs.readers.gx.details import read_details
-from valet_docs.readers.gx.rules import own_kwargs, read_rule
+from valet_docs.readers.gx.rules import own_kwargs, read_rule, seniority
 
 _UNDEFINED = Assertion("custom")
 _ABOUT_QUERIES = frozenset({"query", "query_comparison"})
@@ -17,22 +18,34 @@ _COLUMNS_NAMED = 10
 
 
 def read_checks(entries: list[Any]) -> list[Check]:
-    checks = []
-    seen: dict[str, int] = {}
-    for index, entry in enumerate(entries):
-        check = _read_check(entry, index)
-        rule = check.rule
-        seen[rule.id] = twins = seen.get(rule.id, 0) + 1
-        if twins > 1:
-            check = replace(check, rule=replace(rule, id=f"{rule.id}-{twins}"))
-        checks.append(check)
+    checks = [_read_check(entry, index) for index, entry in enumerate(entries)]
+    if len({check.rule.id for check in checks}) < len(checks):
+        _number_twins(checks)
     return checks
+
+
+def config_of(entry: Json) -> Json:
+    """A check's configuration, which `describe()` merges into the check itself."""
+    config = entry.get("expectation_config")
+    return config if isinstance(config, dict) else entry
+
+
+def _number_twins(checks: list[Check]) -> None:
+    """Tell apart checks of one type on one column, by what they ask: GX's order can change."""
+    families = defaultdict(list)
+    for check in checks:
+        families[check.rule.id].append(check)
+    for family in families.values():
+        if len(family) > 1:
+            family.sort(key=lambda check: seniority(check.rule))
+            for number, check in enumerate(family[1:], 2):
+                check.rule = replace(check.rule, id=f"{check.rule.id}-{number}")
 
 
 def _read_check(entry: Any, index: int) -> Check:
     if not isinstance(entry, dict):
         raise wrong_type(f"results[{index}]", "a check", entry)
-    config, result = mapping(entry.get("expectation_config")), mapping(entry.get("result"))
+    config, result = config_of(entry), mapping(entry.get("result"))
     rule = read_rule(config)
     assertion = rule.assertions[0] if rule.assertions else _UNDEFINED
     kind = assertion.kind
@@ -130,6 +143,10 @@ def _findings(assertion: Assertion, result: Json) -> tuple[str, ...]:
     wanted = dict.fromkeys(map(text, names))
     missing = [name for name in wanted if name not in found]
     extra = [name for name in found if name not in wanted] if assertion.params["exact"] else []
+    if mismatched := mapping(mapping(result.get("details")).get("mismatched")):
+        # GX's own comparison is the one that counts: in SQL it ignores the case of a name.
+        missing = list(map(text, sequence(mismatched.get("missing"))))
+        extra = list(map(text, sequence(mismatched.get("unexpected")))) if extra else []
     moved = []
     if assertion.params["ordered"]:
         # Among the columns that both lists have, so that one gap does not move all after it.

@@ -49,10 +49,8 @@ def _keep_to_sample(payload: Json, result: Json, check: Check, columns: tuple[st
                 payload[key] = list(filter(keep, payload[key]))
     if "partial_unexpected_counts" in payload:
         tallies = map(mapping, sequence(result["partial_unexpected_counts"]))
-        payload["partial_unexpected_counts"] = kept(
-            [entry for entry in tallies if "value" in entry and is_shown(kept(entry["value"]))],
-            SAMPLE_LIMIT,
-        )
+        in_sample = (entry for entry in tallies if "value" in entry and is_shown(entry["value"]))
+        payload["partial_unexpected_counts"] = kept(list(in_sample), SAMPLE_LIMIT)
 
 
 def _shown_values(check: Check, columns: tuple[str, ...]) -> set[Any]:

@@ -14,15 +14,14 @@ from valet_docs.readers.fields import Json, mapping, sequence, text, wrong_type
 from valet_docs.readers.gx.results import read_suite_result
 
 _VERSION_KEYS = ("great_expectations_version", "great_expectations.__version__")
+_MEASURES = frozenset({"element_count", "observed_value"})
 
 
 def recognises(document: Json) -> bool:
     """Generous, so that a damaged result is reported and not passed over as something else."""
     if "run_results" in document or "validation_results" in document:
         return "success" in document or "checkpoint_config" in document or "run_id" in document
-    if "expectation_config" in document:
-        return "success" in document or "result" in document
-    if "evaluated_expectations" in mapping(document.get("statistics")):
+    if _is_check(document) or "evaluated_expectations" in mapping(document.get("statistics")):
         return True
     if "results" not in document:
         return False
@@ -50,7 +49,7 @@ def other_gx_file(document: Json) -> str:
 def read(document: Json, context: Context) -> Iterable[Finding]:
     if "run_results" in document or "validation_results" in document:
         return _read_checkpoint(document, context)
-    return [read_suite_result(_as_suite_result(document), context)]
+    return [read_suite_result(as_suite_result(document), context)]
 
 
 def _read_checkpoint(document: Json, context: Context) -> Iterator[Finding]:
@@ -87,21 +86,25 @@ def _unwrapped(entry: Any, run_id: Any) -> Json:
     document = mapping(entry).get("validation_result", entry)
     if not isinstance(document, dict):
         raise wrong_type("the entry", "a suite result", document)
-    document = _as_suite_result(document)
+    document = as_suite_result(document)
     meta = mapping(document.get("meta"))
     if run_id and not meta.get("run_id"):
         return document | {"meta": meta | {"run_id": run_id}}
     return document
 
 
-def _as_suite_result(document: Json) -> Json:
-    """Bring a lone check, or the output of `describe()`, into the shape of a suite result."""
+def _is_check(document: Json) -> bool:
     if "expectation_config" in document:
+        return "success" in document or "result" in document
+    # `describe()` flattens the configuration, and old versions leave it out.
+    measured = not _MEASURES.isdisjoint(mapping(document.get("result")))
+    return "success" in document and (measured or "expectation_type" in document)
+
+
+def as_suite_result(document: Json) -> Json:
+    """Bring a lone check, or the output of `describe()`, into the shape of a suite result."""
+    if _is_check(document):
         return {"success": document.get("success"), "results": [document]}
-    if "results" not in document and isinstance(document.get("expectations"), list):
-        checks = [
-            check | {"expectation_config": check} if isinstance(check, dict) else check
-            for check in document["expectations"]
-        ]
-        return document | {"results": checks}
+    if "results" not in document and "expectations" in document:
+        return document | {"results": document["expectations"]}
     return document

@@ -11,6 +11,7 @@ from valet_docs.readers.fields import Json, count, kept, mapping, sequence, text
 DISTINCT_KINDS = frozenset({"distinct_in_set", "distinct_contains", "distinct_equals"})
 
 _SPREAD_LIMIT = 200
+_WORD = re.compile(r"\w+")
 _KEY_COLUMN = re.compile(r"(?i:^id$|_id$)|[a-z]I[Dd]$")
 
 _Kind = Literal["rows", "values", "distinct", "absent"]
@@ -76,7 +77,7 @@ def _from_rows(
     if not shown or not all(row and isinstance(row, dict) for row in shown):
         return None
     columns = _in_order({name for row in shown for name in row}, assertion, keys)
-    cells = [SampleRow([kept(row.get(name), SAMPLE_LIMIT) for name in columns]) for row in shown]
+    cells = [_row([row.get(name) for name in columns]) for row in shown]
     return Sample(columns, cells, kind, _total(total, rows))
 
 
@@ -85,7 +86,7 @@ def _in_order(names: set[str], assertion: Assertion, keys: tuple[str, ...]) -> l
 
     The order in the file is no guide: GX's store and PostgreSQL both sort it away.
     """
-    words = re.findall(r"\w+", text(assertion.params.get("sql")).lower().partition("from")[0])
+    words = _WORD.findall(text(assertion.params.get("sql")).lower().partition("from")[0])
     selected = {word: place for place, word in enumerate(words)}
 
     def rank(name: str) -> tuple[int, int, str]:
@@ -105,8 +106,11 @@ def _from_values(
     rows = [cells_of(value, columns) for value in shown]
     if not columns or any(len(cells) != len(columns) for cells in rows):
         columns, rows = (", ".join(columns) or "value",), [[value] for value in shown]
-    cells = [SampleRow([kept(cell, SAMPLE_LIMIT) for cell in row]) for row in rows]
-    return Sample(list(columns), cells, kind, _total(total, values))
+    return Sample(list(columns), list(map(_row, rows)), kind, _total(total, values))
+
+
+def _row(cells: list[Any]) -> SampleRow:
+    return SampleRow([kept(cell, SAMPLE_LIMIT) for cell in cells])
 
 
 def cells_of(value: Any, columns: tuple[str, ...]) -> list[Any]:
@@ -147,9 +151,10 @@ def _difference(values: list[Any], others: list[Any]) -> list[Any]:
 
 
 def hashable(value: Any) -> Any:
-    if isinstance(value, list):
-        return tuple(map(hashable, value))
-    return repr(kept(value)) if isinstance(value, dict) else value
+    kind = type(value)
+    if kind is dict:
+        return frozenset([(key, hashable(item)) for key, item in value.items()])
+    return tuple(map(hashable, value)) if kind is list else value
 
 
 def why_none(assertion: Assertion, result: Json) -> str:
@@ -167,7 +172,8 @@ def why_none(assertion: Assertion, result: Json) -> str:
         )
     return (
         'GX did not record the failing rows. Run it with result_format="SUMMARY" for their values, '
-        "with exclude_unexpected_values off, and add include_unexpected_rows for whole rows."
+        "with exclude_unexpected_values off and partial_unexpected_count above 0, and add "
+        "include_unexpected_rows for whole rows."
     )
 
 

@@ -1,8 +1,8 @@
 """One GX suite result: its identity, time, names and verdict."""
 
-import posixpath
 import re
 from collections import Counter
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -15,7 +15,8 @@ from valet_docs.readers.fields import Json, count, mapping, text, truth, wrong_t
 from valet_docs.readers.gx.batches import read_batch
 from valet_docs.readers.gx.checks import read_checks
 
-_STORE_FOLDER = r"\d{8}T\d{6}\.\d{6}Z"
+_STORE_PATH = r"/([^/]+)/(\d{8}T\d{6}\.\d{6}Z)/[^/]+$"
+_STORE = "its folder in the GX store"
 _RUN_TIME_OPTION = "--run-time"
 
 
@@ -29,6 +30,12 @@ class Known(Struct, frozen=True):
     checkpoint: str = ""
     suite: str = ""
     asset: str = ""
+
+
+class _Run(NamedTuple):
+    name: str
+    time: str
+    time_source: str = ""
 
 
 _NOTHING = Known()
@@ -62,18 +69,15 @@ def read_suite_result(document: Json, context: Context, known: Known = _NOTHING)
     asset = names["asset"] or batch.guessed_asset
     suite = names["suite"] or gx_suite or (f"{asset} checks" if asset else "Unnamed suite")
 
-    run_name, run_time = ("", known.run_time) if known.run_time else _run(meta)
-    time_source = ""
-    if not run_time:
-        run_time, time_source = _inferred_time(meta, context, known)
+    run = _Run("", known.run_time) if known.run_time else _run(meta, context, known)
     if producer_id := known.id or text(document.get("id")):
         result_id = ids.from_producer(producer_id, options.environment)
-    elif time_source:
-        result_id = _id_from_content(document, context, time_source)
-    else:
+    elif run.time_source in ("", _STORE):
         result_id = ids.digest(
-            options.environment, suite, asset, batch.identity, run_name, run_time
+            options.environment, suite, asset, batch.identity, run.name, run.time
         )
+    else:
+        result_id = _id_from_content(document, context, run)
 
     row_count = _row_count(checks)
     left_out = _passes_left_out(document, checks)
@@ -81,7 +85,7 @@ def read_suite_result(document: Json, context: Context, known: Known = _NOTHING)
     return Result(
         id=result_id,
         status=status,
-        run_time=run_time,
+        run_time=run.time,
         rule_group=names["rule_group"] or suite,
         suite=suite,
         asset=asset or "Unnamed data",
@@ -89,8 +93,8 @@ def read_suite_result(document: Json, context: Context, known: Known = _NOTHING)
         caveats=_caveats(status, checks, row_count, left_out),
         environment=options.environment,
         batch=batch.identifiers,
-        run_name=run_name,
-        time_source=time_source,
+        run_name=run.name,
+        time_source=run.time_source,
         guessed=tuple(which for which, name in names.items() if not name),
         checkpoint=checkpoint,
         checkpoint_key=checkpoint_key,
@@ -99,7 +103,7 @@ def read_suite_result(document: Json, context: Context, known: Known = _NOTHING)
         inputs=batch.inputs,
         facts=batch.facts,
         origin=Origin(producer="Great Expectations", version=text(version)),
-        completeness=2 if left_out else 3,
+        completeness=1 if left_out else 3,
     )
 
 
@@ -110,8 +114,7 @@ def _status(success: bool | None, checks: list[Check]) -> Status:
     return "pass" if success else "fail"
 
 
-def _run(meta: Json) -> tuple[str, str]:
-    """The run's name and time, either of which may be missing."""
+def _run(meta: Json, context: Context, known: Known) -> _Run:
     run_id = meta.get("run_id")
     if isinstance(run_id, dict):
         name = text(run_id.get("run_name"))
@@ -120,15 +123,18 @@ def _run(meta: Json) -> tuple[str, str]:
         # Before 0.11 a run id was any text, and most often a time.
         time = recorded_time(run_id)
         name = "" if time else text(run_id)
-    return name, time or read_time(meta.get("validation_time"), "meta.validation_time")
+    if time := time or read_time(meta.get("validation_time"), "meta.validation_time"):
+        return _Run(name, time)
+    # Early 1.x keeps the run id only in the path of the store's file.
+    if (stored := re.search(_STORE_PATH, context.path)) and (time := recorded_time(stored[2])):
+        return _Run(name or stored[1].removeprefix("__none__"), time, _STORE)
+    return _Run(name, *_inferred_time(meta, context, known))
 
 
 def _inferred_time(meta: Json, context: Context, known: Known) -> tuple[str, str]:
     """The best time for a result that records none, and where it came from."""
-    folder = posixpath.basename(posixpath.dirname(context.path))
     loaded = mapping(meta.get("batch_markers")).get("ge_load_time")
     candidates = {
-        "its folder in the GX store": re.fullmatch(_STORE_FOLDER, folder) and recorded_time(folder),
         _RUN_TIME_OPTION: read_time(context.options.run_time, _RUN_TIME_OPTION),
         "when the service saved it": known.saved_at,
         "when the data was read": recorded_time(loaded),
@@ -140,11 +146,10 @@ def _inferred_time(meta: Json, context: Context, known: Known) -> tuple[str, str
     return times.now(), "when it was added to the site"
 
 
-def _id_from_content(document: Json, context: Context, time_source: str) -> str:
+def _id_from_content(document: Json, context: Context, run: _Run) -> str:
     content = msgspec.json.encode(document, order="sorted").decode()
-    options = context.options
-    given = read_time(options.run_time, _RUN_TIME_OPTION) if time_source == _RUN_TIME_OPTION else ""
-    return ids.digest(options.environment, content, repr(context.place), given)
+    given = run.time if run.time_source == _RUN_TIME_OPTION else ""
+    return ids.digest(context.options.environment, content, repr(context.place), given)
 
 
 def _row_count(checks: list[Check]) -> int | None:
@@ -179,25 +184,25 @@ def _columns(checks: list[Check]) -> dict[str, str]:
     return {name: types.get(name, "") for name in map(text, names)}
 
 
-def _passes_left_out(document: Json, checks: list[Check]) -> int:
-    """How many checks `only_return_failures` removed."""
+def _passes_left_out(document: Json, checks: list[Check]) -> str:
+    """The passing checks that were filtered out of the result, in words; "" if none were."""
     if any(check.status == "pass" for check in checks):
-        return 0
+        return ""
     statistics = mapping(document.get("statistics"))
-    if count(statistics.get("unsuccessful_expectations")) != len(checks):
-        return 0
-    return count(statistics.get("successful_expectations")) or 0
+    if "success" in statistics:  # only get_failed_validation_results() adds it, and recounts
+        return "any checks"
+    passed = count(statistics.get("successful_expectations"))
+    only_failures = count(statistics.get("unsuccessful_expectations")) == len(checks)
+    return _checks(passed) if passed and only_failures else ""
 
 
 def _caveats(
-    status: Status, checks: list[Check], row_count: int | None, left_out: int
+    status: Status, checks: list[Check], row_count: int | None, left_out: str
 ) -> tuple[Caveat, ...]:
-    tally = Counter(check.status for check in checks)
+    tally = Counter([check.status for check in checks])
     caveats = []
     if left_out:
-        caveats.append(
-            Caveat("summary_only", f"The input leaves out {_checks(left_out)} that passed.")
-        )
+        caveats.append(Caveat("summary_only", f"The input leaves out {left_out} that passed."))
     elif not checks:
         caveats.append(Caveat("no_checks", "The suite has no checks, so nothing was tested."))
     if status == "pass":

@@ -31,6 +31,17 @@ def read_rule(config: Json) -> Rule:
     return _build(msgspec.json.encode(definition))
 
 
+def seniority(rule: Rule) -> tuple[Any, ...]:
+    """An order for rules that share an id, which looks last at what is edited most."""
+    params = rule.assertions[0].params if rule.assertions else {}
+    names = sorted(params)
+    values = [
+        (0, value) if isinstance(value, int | float) else (1, repr(value))
+        for value in map(params.get, names)
+    ]
+    return rule.severity, rule.description, rule.mostly is not None, names, values, rule.mostly or 1
+
+
 def own_kwargs(config: Json) -> Json:
     kwargs = mapping(config.get("kwargs")).copy()
     kwargs.pop("batch_id", None)
