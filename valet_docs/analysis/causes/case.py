@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from valet_docs.analysis.causes.checks import claim, failure_share, figure, is_stray, metric
@@ -10,6 +11,10 @@ from valet_docs.model import TROUBLE, Check, Result
 from valet_docs.views import Evidence, Onset
 
 Feeds = Mapping[str, tuple[str, ...]]
+
+_UNJUDGED = ("error", "not_evaluated")
+# A detector looks at no more checks of one column than this, which keeps its work linear.
+_NEIGHBOURS = 20
 
 
 class History:
@@ -21,6 +26,7 @@ class History:
         self._places = {check.rule.id: place for place, check in enumerate(result.checks)}
         self._traces: dict[str, list[Check | None]] = {}
         self._indexes: dict[int, dict[object, Check]] = {}
+        self._volumes: dict[int, Level | None] = {}
 
     def trace(self, check: Check) -> list[Check | None]:
         """The check in each earlier run, or None where the run lacks it."""
@@ -47,6 +53,19 @@ class History:
             }
         return index.get(check.rule.id) or index.get((check.rule.name, check.rule.columns))
 
+    def volume(self, runs: int) -> Level | None:
+        """The row count against what the first `runs` runs make usual for the day of the week."""
+        if runs not in self._volumes:
+            now, earlier = self.result, self.earlier[:runs]
+            counts = [(run.run_time, float(run.row_count)) for run in earlier if run.row_count]
+            self._volumes[runs] = level(counts, now.run_time, now.row_count)
+        return self._volumes[runs]
+
+    @cached_property
+    def sampled(self) -> list[Check]:
+        """The first of this result's checks that come with samples."""
+        return [check for check in self.result.checks if check.samples][:_NEIGHBOURS]
+
     @cached_property
     def by_column(self) -> dict[str, list[Check]]:
         """This result's checks, passing ones included."""
@@ -71,6 +90,16 @@ class Symptom:
         self.stray = is_stray(check)
         self.raised = check.status == "error"
         self.start = self._start()
+
+    @cached_property
+    def verdicts(self) -> list[bool]:
+        """For each earlier run in which the check was judged, whether it failed."""
+        return [old.status in TROUBLE for old in self.trace if old and old.status not in _UNJUDGED]
+
+    @cached_property
+    def spells(self) -> int:
+        """How often it has failed and then recovered."""
+        return sum(was and not then for was, then in pairwise(self.verdicts))
 
     def _start(self) -> int:
         """The place among the earlier runs at which the present trouble began."""
@@ -101,18 +130,27 @@ class Case:
     """Failures that began in the same run, and so may share a cause."""
 
     def __init__(
-        self, history: History, symptoms: list[Symptom], onsets: Sequence[Onset], feeds: Feeds
+        self,
+        history: History,
+        symptoms: list[Symptom],
+        onsets: Sequence[Onset],
+        feeds: Feeds,
+        newest: bool,
     ) -> None:
         self.history = history
         self.result = history.result
         self.symptoms = symptoms
         self.onsets = onsets
         self.feeds = feeds
+        self.newest = newest  # no other failure of the result began later
         self.start = symptoms[0].start
         self.age = len(history.earlier) - self.start  # earlier runs that had these failures
         self.before = history.earlier[: self.start]
+        self.first = history.earlier[self.start] if self.age else self.result
         # The checks that ran, and so say something about the data.
         self.judged = [symptom for symptom in symptoms if not symptom.raised]
+        self.volume = history.volume(self.start)
+        self._pasts: dict[str, list[tuple[Result, Check]]] = {}
         self.by_column: dict[str, list[Symptom]] = {}
         for symptom in symptoms:
             for column in symptom.columns:
@@ -120,27 +158,31 @@ class Case:
 
     def past(self, check: Check) -> list[tuple[Result, Check]]:
         """The runs before the trouble in which the check was judged, with how it went."""
-        return [
-            (run, old)
-            for run, old in zip(self.before, self.history.trace(check), strict=False)
-            if old is not None and old.status not in ("error", "not_evaluated")
-        ]
+        key = check.rule.id
+        if key not in self._pasts:
+            self._pasts[key] = [
+                (run, old)
+                for run, old in zip(self.before, self.history.trace(check), strict=False)
+                if old is not None and old.status not in _UNJUDGED
+            ]
+        return self._pasts[key]
 
     def usual(self, check: Check, index: int = 0) -> list[float]:
-        """The check's figures before the trouble."""
-        return [v for _, old in self.past(check) if (v := figure(old, index)) is not None]
+        """The check's last figures before the trouble."""
+        return [v for _, old in self.past(check)[-10:] if (v := figure(old, index)) is not None]
+
+    def neighbours(self, symptom: Symptom) -> list[Symptom]:
+        """The case's other failures on the same columns."""
+        nearby = (s for c in symptom.columns[:_NEIGHBOURS] for s in self.by_column[c][:_NEIGHBOURS])
+        return [other for other in dict.fromkeys(nearby) if other is not symptom]
+
+    def checks_on(self, column: str) -> list[Check]:
+        """The result's checks on a column, passing ones included."""
+        return self.history.by_column.get(column, [])[:_NEIGHBOURS]
 
     def link(self) -> str:
         """The id of the last run before the trouble."""
         return self.before[-1].id if self.before else ""
-
-    @cached_property
-    def volume(self) -> Level | None:
-        """The row count against what is usual for the day of the week."""
-        counts = [(run.run_time, float(run.row_count)) for run in self.before if run.row_count]
-        if not counts or self.result.row_count is None:
-            return None
-        return level(counts, self.result.run_time, self.result.row_count)
 
 
 class Finding(NamedTuple):
@@ -152,3 +194,5 @@ class Finding(NamedTuple):
     summary: str
     evidence: Sequence[Evidence]
     next_step: str
+    proven: bool = False  # the evidence leaves no room for another explanation
+    circumstantial: bool = False  # it would explain everything, but rests on a coincidence

@@ -7,6 +7,7 @@ from valet_docs.analysis.causes import edits
 from valet_docs.analysis.causes.case import History
 from valet_docs.analysis.causes.checks import claim
 from valet_docs.analysis.causes.phrases import some
+from valet_docs.analysis.causes.seasons import Level
 from valet_docs.model import Result, Rule
 
 _LISTED = 5
@@ -57,7 +58,7 @@ def since(history: History, place: int) -> tuple[str, ...]:
     return (
         *_rules(history, place),
         *column_changes(old, new).sentences(),
-        *_rows(old, new),
+        *_rows(old, new, history.volume(place + 1)),
         *_inputs(old, new),
     )
 
@@ -74,11 +75,7 @@ def _rules(history: History, place: int) -> list[str]:
         if old is None:
             changed.append((None, rule))
         elif old is not rule and (
-            old.severity != rule.severity
-            or (
-                (terms := edits.differences(old, rule))
-                and terms - edits.moving(history.earlier, history.trace(check), now, rule)
-            )
+            old.severity != rule.severity or edits.edited(history, check, old)
         ):
             changed.append((old, rule))
     changed += [(rule, None) for rule in gone.values()]
@@ -105,7 +102,7 @@ def _edit(old: Rule | None, new: Rule | None) -> str:
     return f"Check edited: {after}."
 
 
-def _rows(old: Result, new: Result) -> list[str]:
+def _rows(old: Result, new: Result, volume: Level | None) -> list[str]:
     if old.row_count is None or new.row_count is None or old.row_count == new.row_count:
         return []
     before, after = wording.number(old.row_count), wording.number(new.row_count)
@@ -113,12 +110,15 @@ def _rows(old: Result, new: Result) -> list[str]:
         return [f"Row count: from {before} to {after}."]
     step = wording.percent(abs(new.row_count - old.row_count), old.row_count)
     way = "up" if new.row_count > old.row_count else "down"
-    return [f"Row count: from {before} to {after}, {way} {step}."]
+    note = ""
+    if volume and volume.runs >= 4 and not volume.unusual:
+        note = ", which is usual" + (" for the day of the week" if volume.quiet_day else "")
+    return [f"Row count: from {before} to {after} ({way} {step}){note}."]
 
 
 def _inputs(old: Result, new: Result) -> list[str]:
     if same_inputs(old, new):
-        return ["Inputs: exactly the same as then."]
+        return ["Inputs: identical to those of that run."]
     before, after = ([item.name for item in run.inputs] for run in (old, new))
     if not before or not after or before == after:
         return []

@@ -16,12 +16,12 @@ _MOST_EVIDENCE = 6
 # Failures older than this many runs are background to anything newer.
 _RECENT_RUNS = 3
 # A rival explanation is mentioned only if it is about this close to the one preferred.
-_RIVAL_MARGIN = 0.35
+_RIVAL_MARGIN = 0.29
 
 
 class Ranked(NamedTuple):
     finding: Finding
-    age: int
+    case: Case
     rival: bool  # a stronger finding explains the same checks
 
 
@@ -36,11 +36,10 @@ def diagnose(
     history = History(result, earlier)
     cases = _cases(history, onsets, feeds)
     ranked = [entry for case in cases for entry in _weigh(case)]
-    if cases and not any(entry.age == cases[0].age for entry in ranked):
+    if not any(entry.case.newest for entry in ranked):
         # The cause of an old failure must not pass for the answer to a new one.
-        recent = {case.age for case in cases if case.before and case.age <= _RECENT_RUNS}
-        ranked = [entry for entry in ranked if entry.age in recent]
-    causes = tuple(_tell(story, earlier) for story in _stories(ranked)[:MOST_CAUSES])
+        ranked = [e for e in ranked if _staleness(e.case) == 0 and e.finding.kind != "flaky"]
+    causes = tuple(map(_tell, _stories(ranked)[:MOST_CAUSES]))
     looked_at = _looked_at(history, cases, bool(causes))
     for place in reversed(range(len(earlier))):
         run = earlier[place]
@@ -56,29 +55,37 @@ def _cases(history: History, onsets: Sequence[Onset], feeds: Feeds) -> list[Case
         if check.status in TROUBLE:
             symptom = Symptom(check, history.trace(check))
             groups.setdefault(symptom.start, []).append(symptom)
-    return [Case(history, groups[start], onsets, feeds) for start in sorted(groups, reverse=True)]
+    starts = sorted(groups, reverse=True)
+    return [Case(history, groups[start], onsets, feeds, start == starts[0]) for start in starts]
 
 
 def _weigh(case: Case) -> Iterator[Ranked]:
     """Give each failure to the strongest finding that explains it."""
     findings = [finding for detect in DETECTORS for finding in detect(case)]
-    explained: dict[Symptom, float] = {}
+    # For each failure, the strength that a further explanation of it must reach.
+    needed: dict[Symptom, float] = {}
     for finding in sorted(findings, key=lambda finding: -finding.strength):
-        if any(symptom not in explained for symptom in finding.symptoms):
+        if any(symptom not in needed for symptom in finding.symptoms):
+            bar = 1 if finding.proven else finding.strength - _RIVAL_MARGIN
             for symptom in finding.symptoms:
-                explained.setdefault(symptom, finding.strength)
-            yield Ranked(finding, case.age, rival=False)
-        elif min(explained[s] for s in finding.symptoms) - finding.strength <= _RIVAL_MARGIN:
-            yield Ranked(finding, case.age, rival=True)
+                needed.setdefault(symptom, 0.55 if finding.circumstantial else bar)
+            yield Ranked(finding, case, rival=False)
+        elif any(finding.strength >= needed[symptom] for symptom in finding.symptoms):
+            yield Ranked(finding, case, rival=True)
 
 
-def _order(entry: Ranked) -> tuple[bool, bool, bool, int, bool, float]:
+def _staleness(case: Case) -> int:
+    """0 for recent failures, 1 for older ones, 2 for those never seen to pass."""
+    return 2 if case.age and not case.before else int(case.age > _RECENT_RUNS)
+
+
+def _order(entry: Ranked) -> tuple[int, bool, bool, int, bool, float]:
     finding = entry.finding
     return (
-        entry.age > _RECENT_RUNS,
+        _staleness(entry.case),
         entry.rival,
         finding.kind == "flaky",  # a check that flips is not news, whenever it last flipped
-        entry.age,
+        entry.case.age,
         all(symptom.check.status == "warn" for symptom in finding.symptoms),
         -finding.strength,
     )
@@ -94,32 +101,34 @@ def _stories(ranked: list[Ranked]) -> list[list[Ranked]]:
     return list(stories.values())
 
 
-def _tell(story: list[Ranked], earlier: Sequence[Result]) -> Cause:
-    lead, age, rival = story[0]
+def _tell(story: list[Ranked]) -> Cause:
+    lead, case, _ = story[0]
     evidence = list(lead.evidence)
-    if age and lead.kind != "flaky":
-        first = earlier[-age]
-        began = "began" if age < len(earlier) else "goes back at least to the run of"
-        joint = " on" if age < len(earlier) else ""
-        evidence.append(Evidence(f"This {began}{joint} {wording.when(first.run_time)}.", first.id))
+    if case.age and lead.kind != "flaky":
+        since = f"{'' if case.before else 'at least '}{wording.when(case.first.run_time)}"
+        evidence.append(Evidence(f"This is not new: it has failed since {since}.", case.first.id))
     others = list(
         dict.fromkeys(e.finding.summary for e in story if e.finding.summary != lead.summary)
     )
     room = max(_MOST_EVIDENCE - len(evidence), 1)
     evidence += [Evidence(f"Likewise: {summary}") for summary in others[:room]]
     checks = dict.fromkeys(s.check.rule.id for entry in story for s in entry.finding.symptoms)
-    confidence = _confidence(lead.strength - (0.15 if rival else 0))
+    confidence = _confidence(story[0])
     return Cause(
         lead.kind, lead.summary, confidence, tuple(checks), tuple(evidence), lead.next_step
     )
 
 
-def _confidence(strength: float) -> Literal["high", "medium", "low"]:
-    return "high" if strength >= 0.85 else "medium" if strength >= 0.6 else "low"
+def _confidence(entry: Ranked) -> Literal["high", "medium", "low"]:
+    finding = entry.finding
+    strength = finding.strength - (0.15 if entry.rival else 0)
+    # With no good run to compare with, nothing shows that the data was ever different.
+    supported = finding.proven or (entry.case.before and not finding.circumstantial)
+    return "high" if strength >= 0.85 and supported else "medium" if strength >= 0.6 else "low"
 
 
 def _looked_at(history: History, cases: list[Case], explained: bool) -> str:
-    own = "the failing values, where they lie and failures of related assets in the 24 hours before"
+    own = "the failing values, where they lie, and what failed elsewhere in the 24 hours before"
     if history.earlier:
         text = (
             f"Compared rules, columns, row counts, inputs and measured values with "
@@ -131,7 +140,6 @@ def _looked_at(history: History, cases: list[Case], explained: bool) -> str:
         return text
     if all(symptom.stray for symptom in cases[0].symptoms):
         text += " Only a few rows failed, with nothing in common that the results show."
-    old = sum(len(case.symptoms) for case in cases if case.age)
-    if old:
+    if old := sum(len(case.symptoms) for case in cases if case.age):
         text += f" {wording.plural(old, 'check')} had already been failing."
     return text

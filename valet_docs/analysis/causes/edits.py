@@ -1,11 +1,12 @@
 """How a rule was edited, leaving out bounds that move by themselves."""
 
-from collections.abc import Sequence
+import re
 from itertools import pairwise
 from typing import Any
 
+from valet_docs.analysis.causes.case import History
 from valet_docs.analysis.causes.values import instant
-from valet_docs.model import Check, Result, Rule
+from valet_docs.model import Check, Rule
 
 # (assertion's place, parameter); the place is -1 for what belongs to the rule as a whole.
 Term = tuple[int, str]
@@ -13,7 +14,7 @@ Term = tuple[int, str]
 _DAY = 86_400
 
 
-def terms(rule: Rule) -> dict[Term, Any]:
+def _terms(rule: Rule) -> dict[Term, Any]:
     """Everything about a rule that decides whether it holds."""
     found: dict[Term, Any] = {(-1, "mostly"): rule.mostly, (-1, "condition"): rule.condition}
     for place, assertion in enumerate(rule.assertions):
@@ -23,26 +24,43 @@ def terms(rule: Rule) -> dict[Term, Any]:
     return found
 
 
-def differences(old: Rule, new: Rule) -> set[Term]:
+def _differences(old: Rule, new: Rule) -> set[Term]:
     # A copy of a run without definitions says nothing about them.
     if old is new or not old.assertions or not new.assertions or old == new:
         return set()
-    before, after = terms(old), terms(new)
+    before, after = _terms(old), _terms(new)
     return {term for term in before.keys() | after if before.get(term) != after.get(term)}
 
 
-def moving(
-    runs: Sequence[Result], trace: Sequence[Check | None], now: Result, rule: Rule
-) -> set[Term]:
+def edited(history: History, check: Check, old: Rule) -> set[str]:
+    """The names of the terms that someone changed between `old` and the check's present rule."""
+    changed = _differences(old, check.rule)
+    if not changed:
+        return set()
+    drifting = moving(history, check)
+    if check.status == "error":
+        # A bound that gained a time zone, or turned into text, can no longer be compared.
+        before, after = _terms(old), _terms(check.rule)
+        drifting = {term for term in drifting if _form(before.get(term)) == _form(after.get(term))}
+    return {name for _, name in changed - drifting}
+
+
+def _form(bound: Any) -> tuple[bool, bool]:
+    is_text = isinstance(bound, str)
+    return is_text, is_text and bool(re.search(r":\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)$", bound))
+
+
+def moving(history: History, check: Check) -> set[Term]:
     """The terms that follow the clock or a parameter of the run, such as a freshness bound."""
-    dated = [(run, old.rule) for run, old in zip(runs[-5:], trace[-5:], strict=True) if old]
-    steps = list(pairwise([*dated, (now, rule)]))
+    recent = zip(history.earlier[-5:], history.trace(check)[-5:], strict=True)
+    dated = [(run, old.rule) for run, old in recent if old]
+    steps = list(pairwise([*dated, (history.result, check.rule)]))
     counts: dict[Term, int] = {}
     found: set[Term] = set()
     for (then, old), (later, new) in reversed(steps):
-        for term in differences(old, new) - found:
+        for term in _differences(old, new) - found:
             counts[term] = counts.get(term, 0) + 1
-            before, after = terms(old).get(term), terms(new).get(term)
+            before, after = _terms(old).get(term), _terms(new).get(term)
             if counts[term] >= 3 or _keeps_pace(before, after, then.run_time, later.run_time):
                 found.add(term)
     return found

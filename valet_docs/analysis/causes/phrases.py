@@ -10,8 +10,11 @@ from valet_docs.analysis.causes.values import median, rounded
 from valet_docs.views import Evidence
 
 _METRICS = {
-    "min": "minimum",
-    "max": "maximum",
+    "min": "lowest value",
+    "max": "highest value",
+    "mean": "average",
+    "sum": "total",
+    "null_share": "share of blanks",
     "stdev": "standard deviation",
     "quantiles": "quantile",
     "distinct_count": "number of distinct values",
@@ -21,7 +24,7 @@ _METRICS = {
 
 
 def some(items: Iterable[str], limit: int = 3) -> str:
-    """ "a, b, c and 4 more"."""
+    """A list that is cut short: "a, b, c and 4 more"."""
     found = list(dict.fromkeys(items))
     if len(found) > limit + 1:
         found[limit:] = [f"{wording.number(len(found) - limit)} more"]
@@ -29,7 +32,11 @@ def some(items: Iterable[str], limit: int = 3) -> str:
 
 
 def examples(values: Iterable[Any]) -> str:
-    return wording.series(list(dict.fromkeys(map(wording.value, values)))[:3])
+    return wording.series(map(shortened, list(dict.fromkeys(map(wording.value, values)))[:3]))
+
+
+def shortened(text: str, limit: int = 60) -> str:
+    return text if len(text) <= limit else text[:limit] + "…"
 
 
 def subject(symptom: Symptom) -> str:
@@ -53,19 +60,16 @@ def metric_name(metric: str) -> str:
 
 
 def measure(symptom: Symptom) -> str:
-    """What a check's figure is: "the mean of price"."""
+    """What a check's figure is, to open a sentence: "The average of price"."""
     if symptom.metric:
         name = metric_name(symptom.metric)
     elif symptom.kind == "distribution":
         name = "distribution score"
     else:
         name = "share of blanks" if symptom.kind == "not_null" else "failure rate"
-    article = "a" if symptom.metric == "quantiles" else "the"
-    return f"{article} {name} of {subject(symptom)}" if symptom.columns else f"{article} {name}"
-
-
-def opening(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    article = "A" if symptom.metric == "quantiles" else "The"
+    joint = "in" if " of " in name or name.endswith("value") else "of"
+    return f"{article} {name}" + (f" {joint} {subject(symptom)}" if symptom.columns else "")
 
 
 def failure(symptom: Symptom) -> Evidence:

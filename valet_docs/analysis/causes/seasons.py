@@ -16,6 +16,7 @@ _RECENT = 10
 class Level(NamedTuple):
     now: float
     usual: float
+    latest: float  # the usual figure of the last three runs alone
     noise: float
     runs: int
     quiet_day: bool  # whether this day of the week usually dips
@@ -29,13 +30,22 @@ class Level(NamedTuple):
         least = 0.1 if self.runs >= 4 else 0.25
         return abs(self.now - self.usual) > max(4 * self.noise, least * abs(self.usual))
 
+    @property
+    def sudden(self) -> bool:
+        """Whether most of the move came in this run."""
+        return abs(self.now - self.latest) > 0.65 * abs(self.now - self.usual)
 
-def level(points: Sequence[Point], time: str, now: float) -> Level | None:
+
+def level(points: Sequence[Point], time: str, now: float | None) -> Level | None:
     """Set a figure against the recent ones. None if those give nothing to divide by."""
+    if not points or now is None:
+        return None
     values, quiet_day = adjusted(points, time)
     recent = values[-_RECENT:]
     usual = median(recent)
-    return Level(now, usual, noise(recent), len(recent), quiet_day) if usual else None
+    if abs(usual) < 1e-100:
+        return None
+    return Level(now, usual, median(recent[-3:]), noise(recent), len(recent), quiet_day)
 
 
 def adjusted(points: Sequence[Point], time: str) -> tuple[list[float], bool]:

@@ -18,24 +18,28 @@ def missing_values(case: Case) -> Iterator[Finding]:
     if case.result.row_count == 0:
         return
     for column, symptoms in case.by_column.items():
-        direct = [symptom for symptom in symptoms if _is_about_blanks(symptom)]
+        direct = dict.fromkeys(s for s in symptoms if _is_about_blanks(s, column))
         if measured := _jump(case, column):
             now, usual, runs = measured
             # Blanks do not make other values wrong, but they do upset totals and types.
             upset = [s for s in symptoms if s in direct or _is_upset_by_blanks(s, now)]
             if not upset:
                 continue
-            text = f"{phrases.share(now)} of {column} is blank"
+            evidence = [phrases.failure(upset[0])]
             if runs:
-                text += f", against about {phrases.share(usual)} in {phrases.last_runs(runs)}"
+                was = f"About {phrases.share(usual)}" if usual else "None"
+                text = f"{was} of its values were blank in {phrases.last_runs(runs)}."
+                evidence.append(Evidence(text, case.link()))
             strength = (0.895 if now - usual >= 0.25 else 0.68) if runs else 0.66
-            evidence = [Evidence(text + ".", case.link()), phrases.failure(upset[0])]
             yield _finding(column, now, strength, upset, evidence)
         elif unmeasured := [s for s in direct if _is_unmeasured(case, s)]:
             first = unmeasured[0]
             strength = 0.55 if first.share is None else 0.87 if first.share >= 0.25 else 0.66
             evidence = [phrases.failure(first), *phrases.usual_failures(case, first)]
             yield _finding(column, first.share, strength, unmeasured, evidence)
+        elif emptied := [s for s in symptoms if _found_nothing(case, s)]:
+            evidence = [phrases.failure(emptied[0]), *phrases.usual_failures(case, emptied[0])]
+            yield _finding(column, 1, 0.8, symptoms, evidence)
 
 
 def _finding(
@@ -46,6 +50,7 @@ def _finding(
     facts: list[Evidence],
 ) -> Finding:
     extent = f"{phrases.share(share)} of rows" if share else "more rows than allowed"
+    extent = "every row" if share == 1 else extent
     return Finding(
         "missing_values",
         strength,
@@ -56,7 +61,7 @@ def _finding(
     )
 
 
-def _is_about_blanks(symptom: Symptom) -> bool:
+def _is_about_blanks(symptom: Symptom, column: str) -> bool:
     if symptom.raised:
         return False
     if symptom.kind in _BLANK_KINDS or symptom.metric.startswith(_BLANK_METRICS):
@@ -64,7 +69,20 @@ def _is_about_blanks(symptom: Symptom) -> bool:
     if symptom.claim.params.get("problem") in ("null", "missing_field"):
         return True
     values = failing_values(symptom.check) if symptom.kind != "ingest" else []
+    if len(symptom.columns) > 1:
+        values = [row[symptom.columns.index(column)] for row in values]
     return bool(values) and sum(map(is_blank, values)) >= 0.8 * len(values)
+
+
+def _found_nothing(case: Case, symptom: Symptom) -> bool:
+    """Whether a statistic that always had a value now has none, in a table that has rows."""
+    check = symptom.check
+    if symptom.raised or not symptom.metric or not case.result.row_count:
+        return False
+    nothing = check.observed in (None, "NaN", "NaT") or (
+        symptom.metric == "distinct_count" and check.observed == 0
+    )
+    return nothing and any(old.observed for _, old in case.past(check)[-1:])
 
 
 def _is_upset_by_blanks(symptom: Symptom, blank: float) -> bool:
@@ -85,7 +103,7 @@ def _is_unmeasured(case: Case, symptom: Symptom) -> bool:
 
 def _jump(case: Case, column: str) -> tuple[float, float, int] | None:
     """The column's share of blanks, its usual share and the runs behind that, if it leapt."""
-    for check in case.history.by_column[column]:
+    for check in case.checks_on(column):
         now = _blank_share(case.result, check)
         if not now or (is_stray(check) and claim(check.rule).kind in _BLANK_KINDS):
             continue

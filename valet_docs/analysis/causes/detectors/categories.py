@@ -8,12 +8,15 @@ from typing import Any
 from valet_docs import wording
 from valet_docs.analysis.causes import phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
-from valet_docs.analysis.causes.checks import figure, offending_values
-from valet_docs.analysis.causes.values import is_blank, median
+from valet_docs.analysis.causes.checks import allowed_values, figure, offending_values
+from valet_docs.analysis.causes.values import is_blank, listed, median
 from valet_docs.views import Evidence
 
 _ROW_SETS = ("in_set", "not_in_set", "pair_in_set", "references")
 _VALUE_SETS = ("distinct_in_set", "distinct_equals", "most_common")
+# Other checks on which one value, over and over, is a new code or a placeholder.
+_OTHER_KINDS = ("matches", "not_matches", "length", "between")
+_PLACEHOLDERS = ("n/a", "na", "nan", "null", "none", "nil", "tbd")
 
 
 def new_value(case: Case) -> Iterator[Finding]:
@@ -21,25 +24,36 @@ def new_value(case: Case) -> Iterator[Finding]:
     for symptom in case.judged:
         if not symptom.columns or not (strength := _strength(case, symptom)):
             continue
-        values = [value for value in offending_values(symptom.check) if not is_blank(value)]
+        column, values = _newcomers(symptom)
         evidence = [phrases.failure(symptom)]
         if values:
-            evidence.append(Evidence(f"Not expected there: {phrases.examples(values)}."))
+            evidence.append(Evidence(f"Found there: {phrases.examples(values)}."))
         elif (spread := symptom.check.spread) and spread.distinct:
             seen = wording.plural(spread.seen, "listed failure")
             evidence.append(Evidence(f"{wording.plural(spread.distinct, 'value')} among {seen}."))
-        column = phrases.subject(symptom)
         extent = f", in {phrases.share(symptom.share)} of rows" if symptom.share else ""
-        related = [s for s in case.by_column[symptom.columns[0]][:20] if _counts_values(s)]
+        what = "New values seem" if len(set(map(str, values))) > 1 else "A new value seems"
         yield Finding(
             "new_value",
             strength if case.before else min(strength, 0.7),
-            list(dict.fromkeys([symptom, *related])),
-            f"A new value seems to have appeared in {column}{extent}.",
+            [symptom, *filter(_counts_values, case.neighbours(symptom))],
+            f"{what} to have appeared in {column}{extent}.",
             [*evidence, *phrases.usual_failures(case, symptom)],
             "If the value is legitimate, add it to the check and to whatever reads "
             f"{column}; if not, fix the source.",
         )
+
+
+def _newcomers(symptom: Symptom) -> tuple[str, list[Any]]:
+    """The column at fault and its failing values. In a pair, one side may account for them all."""
+    values = [value for value in offending_values(symptom.check) if not is_blank(value)]
+    if symptom.kind == "pair_in_set" and len(symptom.columns) == 2 and values:
+        pairs = [pair for pair in allowed_values(symptom.claim.params) if len(listed(pair)) == 2]
+        for side, column in enumerate(symptom.columns):
+            known = {str(pair[side]) for pair in pairs}
+            if not any(str(value[side]) in known for value in values):
+                return column, [value[side] for value in values]
+    return phrases.subject(symptom), values
 
 
 def _counts_values(symptom: Symptom) -> bool:
@@ -49,12 +63,15 @@ def _counts_values(symptom: Symptom) -> bool:
 
 
 def _strength(case: Case, symptom: Symptom) -> float:
-    if symptom.kind in _ROW_SETS or symptom.kind in ("matches", "not_matches", "length"):
+    if symptom.kind in (*_ROW_SETS, *_OTHER_KINDS):
         return _repeated_value(case, symptom)
     if not _counts_values(symptom):
         return 0
     # A check that counts rows is the better witness of what happened to the column.
-    if any(s.share is not None for s in case.by_column[symptom.columns[0]][:20]):
+    if any(other.share is not None for other in case.neighbours(symptom)):
+        return 0
+    # What comes and goes is not new.
+    if symptom.spells >= 2:
         return 0
     check = symptom.check
     if symptom.kind in _VALUE_SETS:
@@ -62,7 +79,10 @@ def _strength(case: Case, symptom: Symptom) -> float:
         if not values:
             only_absent = check.samples and all(s.kind == "absent" for s in check.samples)
             return 0 if only_absent else 0.55
-        return 0.85 if len(values) <= 3 and all(map(_is_label, values)) else 0
+        if len(values) > 3 or not all(map(_is_label, values)):
+            return 0
+        # The commonest value may be an old one that grew.
+        return 0.55 if symptom.kind == "most_common" else 0.85
     now, usual = figure(check), case.usual(check)
     if symptom.kind == "distribution":
         # A category that the expected distribution lacks makes the divergence infinite.
@@ -75,27 +95,28 @@ def _strength(case: Case, symptom: Symptom) -> float:
 def _repeated_value(case: Case, symptom: Symptom) -> float:
     check = symptom.check
     is_set = symptom.kind in _ROW_SETS
-    values = offending_values(check)
-    if check.spread and check.spread.distinct and check.spread.commonest:
+    values = _newcomers(symptom)[1]
+    counted = symptom.kind != "pair_in_set" or not values
+    if counted and check.spread and check.spread.distinct and check.spread.commonest:
         seen, distinct, commonest = check.spread.seen, check.spread.distinct, check.spread.commonest
     elif values:
         counts = Counter(map(str, values))
         seen, distinct, commonest = len(values), len(counts), max(counts.values())
     else:
         return 0.5 if is_set and not symptom.stray and (symptom.share or 0) < 0.6 else 0
-    if seen < (6 if symptom.stray else 2) or (values and all(map(is_blank, values))):
+    if seen < (6 if symptom.stray else 2) or (not values and offending_values(check)):
         return 0
     usual = case.usual(check)
     if usual and symptom.share is not None and symptom.share < 1.5 * median(usual[-3:]):
         return 0
     if commonest >= 0.75 * seen:
         return 0.86 if is_set else 0.62
-    if symptom.kind == "pair_in_set" and len(symptom.columns) == 2 and values:
-        return 0.8 if any(len({str(v[side]) for v in values}) == 1 for side in (0, 1)) else 0
     few = distinct <= 3 and seen >= 3 * distinct and all(map(_is_label, values))
     return (0.8 if (symptom.share or 0) < 0.6 else 0.5) if is_set and few else 0
 
 
 def _is_label(value: Any) -> bool:
     """Whether a value could be a category, as against debris such as "#REF!"."""
-    return bool(re.fullmatch(r"\w[\w .&/+'()-]*", str(value))) or not isinstance(value, str)
+    if not isinstance(value, str):
+        return True
+    return bool(re.fullmatch(r"\w[\w .:&/+'()-]*", value)) and value.lower() not in _PLACEHOLDERS

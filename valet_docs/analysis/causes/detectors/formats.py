@@ -38,7 +38,7 @@ def format_changed(case: Case) -> Iterator[Finding]:
         yield Finding(
             "format_changed",
             sign[0],
-            list(dict.fromkeys([symptom, *case.by_column[symptom.columns[0]][:20]])),
+            [symptom, *case.neighbours(symptom)],
             f"The format of {column} seems to have changed: {sign[1]}.",
             [*evidence, *phrases.usual_failures(case, symptom)],
             f"Find what changed in how {column} is exported, or normalise it when loading.",
@@ -86,7 +86,9 @@ def _reshaped(case: Case, symptom: Symptom, values: list[Any]) -> Sign | None:
         shapes = Counter(shape(str(value)) for value in values)
         varied = len(set(map(str, values))) > 2
         if varied and _mostly(values, max(shapes.values())) and symptom.kind != "references":
-            return 0.86 if (share or 0) > 0.25 else 0.7, "the failing values share a new pattern"
+            return 0.86 if (
+                share or 0
+            ) > 0.25 else 0.7, "the failing values all have one other pattern"
         if share is None:
             return 0.5, "values no longer fit the expected pattern"
         if share > 0.25:

@@ -27,7 +27,7 @@ def volume_changed(case: Case) -> Iterator[Finding]:
         ):
             evidence = phrases.row_counts(case, volume) if volume else phrases.failure(blind[0])
             summary = "The load was empty: the table has no rows."
-            yield Finding("volume_changed", 0.97, blind, summary, [evidence], step)
+            yield Finding("volume_changed", 0.97, blind, summary, [evidence], step, proven=True)
         return
     counted = [s for s in case.judged if s.metric == "row_count" or s.kind == "row_count_matches"]
     if volume and volume.unusual:
@@ -42,9 +42,11 @@ def volume_changed(case: Case) -> Iterator[Finding]:
             summary = f"The load is {phrases.about(volume.ratio)} times its usual size."
             step = "Check whether the load covered more than one period or source."
             strength = 0.7
-        yield Finding("volume_changed", strength, symptoms, summary, [evidence], step)
+        strength = strength if volume.sudden or case.age else 0.6
+        facts = [evidence, phrases.failure(symptoms[0])]
+        yield Finding("volume_changed", strength, symptoms, summary, facts, step)
     elif counted:
-        summary = "The number of rows is outside the range that the check expects."
+        summary = "The number of rows is not what the check expects."
         strength = 0.4 if volume else 0.65
         yield Finding(
             "volume_changed", strength, counted, summary, [phrases.failure(counted[0])], step
@@ -82,13 +84,12 @@ def _follow_volume(case: Case, volume: Level) -> list[Symptom]:
 
 
 def _own_level(case: Case, symptom: Symptom) -> Level | None:
-    now = figure(symptom.check)
     points = [
         (run.run_time, value)
         for run, old in case.past(symptom.check)
         if (value := figure(old)) is not None
     ]
-    return level(points, case.result.run_time, now) if points and now is not None else None
+    return level(points, case.result.run_time, figure(symptom.check))
 
 
 def _common_fall(case: Case) -> list[Symptom]:
@@ -111,17 +112,18 @@ def duplicate_load(case: Case) -> Iterator[Finding]:
         symptoms += [s for s in case.judged if s.kind == "ordered"]
     if repeats:
         strength = 0.93 if grew else 0.8
-        summary = f"Rows seem to have been loaded twice: {phrases.subject(repeats[0])} repeats."
-    elif grew and symptoms and not _has_unique_key(case.result):
-        strength = 0.82 if abs(grew.ratio - round(grew.ratio)) < 0.15 else 0.72
+        key = phrases.subject(repeats[0])
+        summary = f"Rows seem to have been loaded twice: values of {key} repeat."
+    elif grew and grew.sudden and symptoms and not _has_unique_key(case.result):
+        is_multiple = grew.ratio > 1.5 and abs(grew.ratio - round(grew.ratio)) < 0.15
+        strength = 0.82 if is_multiple else 0.72
         times = phrases.about(grew.ratio)
         summary = f"There are {times} times the usual rows, as if some were loaded twice."
     else:
         return
     step = "Look for a retried or overlapping load, and remove the repeated rows."
-    yield Finding(
-        "duplicate_load", strength, list(dict.fromkeys(symptoms)), summary, evidence, step
-    )
+    proven = bool(repeats and grew)
+    yield Finding("duplicate_load", strength, symptoms, summary, evidence, step, proven)
 
 
 def _shows_repeats(case: Case, symptom: Symptom, grew: bool) -> bool:
@@ -161,19 +163,20 @@ def stale_data(case: Case) -> Iterator[Finding]:
     proof = previous and _repetition(case, previous, late)
     if previous and proof:
         # With the data as it was, only time can have made an unedited check fail.
-        symptoms = late or case.judged
+        symptoms = late or [s for s in case.judged if case.newest and s.verdicts]
         if symptoms:
             yield Finding(
                 "stale_data",
-                0.95 if late else 0.5 if case.age else 0.8,
+                0.95 if late else 0.45 if case.age else 0.8,
                 symptoms,
                 "No new data arrived: this run saw the same data as the run before.",
                 [Evidence(proof, previous.id), phrases.failure(symptoms[0])],
                 step,
+                proven=bool(late),
             )
     elif late := [s for s in late if s.metric == "max" or (s.share or 0) > 0.9]:
         summary = f"The data is older than it should be, going by {phrases.subject(late[0])}."
-        yield Finding("stale_data", 0.62, late, summary, [phrases.failure(late[0])], step)
+        yield Finding("stale_data", 0.61, late, summary, [phrases.failure(late[0])], step)
 
 
 def _repetition(case: Case, previous: Result, late: list[Symptom]) -> str:
@@ -202,14 +205,12 @@ def _is_freshness(case: Case, symptom: Symptom) -> bool:
         found = instant(observed)
         if found is not None:
             return found <= earliest
-        return (instant(case.result.run_time) or 0) - earliest < 45 * 86_400 or _moves(
-            case, symptom
-        )
+        is_recent = (instant(case.result.run_time) or 0) - earliest < 45 * 86_400
+        return is_recent or _moves(case, symptom)
     if bound is None or (number(observed) or 0) > (number(bound) or 0):
         return False
     return symptom.metric != "mean" and _moves(case, symptom)
 
 
 def _moves(case: Case, symptom: Symptom) -> bool:
-    moving = edits.moving(case.history.earlier, symptom.trace, case.result, symptom.check.rule)
-    return any(name == "min" for _, name in moving)
+    return any(name == "min" for _, name in edits.moving(case.history, symptom.check))

@@ -6,17 +6,25 @@ from typing import Any
 from valet_docs import wording
 from valet_docs.analysis.causes import edits
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
-from valet_docs.analysis.causes.checks import allowed_values, claim, offending_values, readings
+from valet_docs.analysis.causes.checks import (
+    allowed_values,
+    claim,
+    figure,
+    offending_values,
+    readings,
+)
 from valet_docs.analysis.causes.phrases import failure, subject
 from valet_docs.analysis.causes.values import position
 from valet_docs.model import Assertion, Rule
 from valet_docs.views import Evidence
 
-_NEXT_STEP = "Ask whoever changed the rule whether it is meant; then revert it or fix the data."
+_NEXT_STEP = "Ask whoever changed the rule whether they meant to; then revert it or fix the data."
+# A tighter bound may hold for some runs before an ordinary figure crosses it.
+_DELAY_RUNS = 7
 
 
 def rule_changed(case: Case) -> Iterator[Finding]:
-    """A failing check was added or tightened in the run in which it began to fail."""
+    """A failing check was added or tightened when it began to fail, or shortly before."""
     described = [place for place, run in enumerate(case.before) if run.checks]
     if not described:
         return
@@ -26,44 +34,36 @@ def rule_changed(case: Case) -> Iterator[Finding]:
         if symptom.kind == "ingest":
             continue
         old = symptom.trace[place]
-        finding = _edited(case, symptom, old.rule, link) if old else _added(case, symptom, link)
+        if old is None:
+            finding = _added(case, symptom, link)
+        else:
+            finding = _edited(case, symptom, old.rule, link) or _edited_earlier(case, symptom)
         if finding:
             # A check that cannot run says nothing about how strict it is.
-            yield finding._replace(strength=0.6) if symptom.raised else finding
-
-
-def edited_terms(case: Case, symptom: Symptom, old: Rule) -> set[edits.Term]:
-    rule = symptom.check.rule
-    changed = edits.differences(old, rule)
-    return changed and changed - edits.moving(
-        case.history.earlier, symptom.trace, case.result, rule
-    )
+            yield finding._replace(strength=0.6, proven=False) if symptom.raised else finding
 
 
 def _added(case: Case, symptom: Symptom, link: str) -> Finding | None:
     if case.past(symptom.check):
         return None
     # An older check that gave way at the same moment shows that the data moved as well.
-    data_moved = any(
-        other is not symptom and other.trace[case.start - 1]
-        for column in symptom.columns
-        for other in case.by_column[column][:10]
-    )
+    data_moved = any(other.trace[case.start - 1] for other in case.neighbours(symptom))
     return Finding(
         "rule_changed",
         0.55 if data_moved else 0.93,
         [symptom],
-        f"A check on {subject(symptom)} was added, and the data has never met it.",
-        [failure(symptom), Evidence("The run before it was added had no such check.", link)],
-        _NEXT_STEP,
+        f"A new check on {subject(symptom)} was added, and has not passed yet.",
+        [failure(symptom), Evidence("Earlier runs had no such check.", link)],
+        "Ask whoever added the check whether the data was ever meant to meet it.",
+        proven=not data_moved,
     )
 
 
 def _edited(case: Case, symptom: Symptom, old: Rule, link: str) -> Finding | None:
-    changed = edited_terms(case, symptom, old)
+    changed = edits.edited(case.history, symptom.check, old)
     if not changed:
         return None
-    passes = _would_pass(symptom, old, {name for _, name in changed})
+    passes = _would_pass(symptom, old, changed)
     if passes is False:
         return None
     before, after = wording.sentence(old), wording.sentence(symptom.check.rule)
@@ -75,9 +75,24 @@ def _edited(case: Case, symptom: Symptom, old: Rule, link: str) -> Finding | Non
         summary = f"A check on {subject(symptom)} was tightened; the data meets the earlier rule."
     else:
         summary = f"A check on {subject(symptom)} was edited, and has failed since."
-    return Finding(
-        "rule_changed", 0.98 if passes else 0.915, [symptom], summary, evidence, _NEXT_STEP
-    )
+    strength = 0.98 if passes else 0.915
+    return Finding("rule_changed", strength, [symptom], summary, evidence, _NEXT_STEP, bool(passes))
+
+
+def _edited_earlier(case: Case, symptom: Symptom) -> Finding | None:
+    """An edit of a few runs ago, before which figures like this one used to pass."""
+    past, now = case.past(symptom.check), figure(symptom.check)
+    rule = symptom.check.rule
+    other = [(run, old) for run, old in past[-_DELAY_RUNS:] if old.rule != rule]
+    if not other or now is None:
+        return None
+    run, old = other[-1]
+    accepted = [v for _, c in past if c.rule == old.rule and (v := figure(c)) is not None]
+    slack = (max(accepted) - min(accepted)) / 4 if accepted else 0
+    if not accepted or not min(accepted) - slack <= now <= max(accepted) + slack:
+        return None
+    finding = _edited(case, symptom, old.rule, run.id)
+    return finding._replace(strength=0.88, proven=False) if finding and finding.proven else None
 
 
 def _would_pass(symptom: Symptom, old: Rule, changed: set[str]) -> bool | None:
@@ -92,8 +107,10 @@ def _would_pass(symptom: Symptom, old: Rule, changed: set[str]) -> bool | None:
     values = [check.observed] if symptom.metric else offending_values(check)
     verdicts = [_allows(before, value) for value in values]
     if verdicts and None not in verdicts:
-        refused = verdicts.count(False) / len(verdicts)
-        return refused * (symptom.share or 1) <= 1 - (old.mostly or 1)
+        refused = verdicts.count(False) / len(verdicts) * (symptom.share or 1)
+        allowed = 1 - (old.mostly or 1)
+        # A sample gives only a rough rate, which settles nothing near the tolerance.
+        return None if allowed / 2 < refused <= 2 * allowed else refused <= allowed
     return False if _only_loosened(old, check.rule, changed) else None
 
 

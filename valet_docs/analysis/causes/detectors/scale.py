@@ -33,14 +33,22 @@ class Shift(NamedTuple):
     def size(self) -> float:
         return max(self.ratio, 1 / self.ratio)
 
+    @property
+    def robust(self) -> bool:
+        """Whether a few wild rows could not have brought it about."""
+        shrank = self.metric in _METRICS[:_CENTRAL] and self.ratio < 0.2
+        return shrank or self.metric in ("median", "quantiles")
+
 
 def scale_changed(case: Case) -> Iterator[Finding]:
     """A column's statistics leapt together, or most of its values left their range one way."""
     for column, symptoms in case.by_column.items():
         numeric = [symptom for symptom in symptoms if _feels_scale(symptom)]
-        if not numeric or any(symptom.stray and symptom.kind == "between" for symptom in numeric):
+        if not numeric:
             continue
         shift = _shift(case, column)
+        if any(symptom.stray for symptom in symptoms) and not (shift and shift.robust):
+            continue
         if shift is None:
             yield from _without_statistics(case, column, numeric)
         elif shift.size > max(1.4, 1 + 6 * shift.wobble):
@@ -56,7 +64,7 @@ def _feels_scale(symptom: Symptom) -> bool:
 
 def _shift(case: Case, column: str) -> Shift | None:
     """The move of the column's most telling statistic, whether or not its check failed."""
-    checks = [check for check in case.history.by_column[column] if metric(check.rule) in _METRICS]
+    checks = [check for check in case.checks_on(column) if metric(check.rule) in _METRICS]
     for check in sorted(checks, key=lambda check: _METRICS.index(metric(check.rule))):
         name = metric(check.rule)
         index = len(listed(check.observed)) // 2
@@ -97,8 +105,8 @@ def _from_statistics(
         return
     if not widespread and any(s.kind == "between" and s.share is not None for s in symptoms):
         # Only some rows are out of range: they may have dragged the statistic along.
-        strength = strength if shift.metric in ("median", "quantiles") else min(strength, 0.5)
-    name = phrases.metric_name(shift.metric)
+        strength = strength if shift.robust else min(strength, 0.5)
+    name = "middle quantile" if shift.metric == "quantiles" else phrases.metric_name(shift.metric)
     same_rows = " for this many rows" if shift.metric == "sum" else ""
     text = (
         f"The {name} was about {phrases.about(shift.usual)}{same_rows} in "
@@ -153,10 +161,13 @@ def _overshoot(case: Case, symptom: Symptom) -> float:
     if low is None and high is None:
         return 0
     found = [v for v in map(number, values) if v is not None]
+    if len(found) < len(values):
+        return 0
     above = sum(high is not None and value > high for value in found)
     if 0 < above < len(found) and (low or 0) >= 0:
         return 0
-    return 0.8 if found and len(set(found)) > 1 else 0.58
+    # With nothing to compare with, the bound is as likely to be wrong as the unit.
+    return 0.8 if len(set(found)) > 1 and usual else 0.58
 
 
 def _next_step(column: str) -> str:

@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 from valet_docs import wording
 from valet_docs.analysis.causes import phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
 from valet_docs.analysis.causes.checks import claim, figure, metric
 from valet_docs.analysis.causes.values import instant, is_masked, listed
-from valet_docs.model import Condition, Spread
+from valet_docs.model import Check, Condition, Spread
 from valet_docs.views import Evidence
 
 # Chance must be rarer than this before failures count as sitting together.
 _SURPRISE = math.log(20_000)
+_IN_ONE_STRETCH = "sit together in one stretch of the table"
 
 # How strong a sign is, where the failures are, and the figures that show it.
 Sign = tuple[float, str, str]
@@ -26,25 +28,38 @@ def bad_segment(case: Case) -> Iterator[Finding]:
             continue
         spread = symptom.check.spread
         sign = spread and (_one_input(case, symptom, spread) or _one_stretch(symptom, spread))
-        sign = sign or _one_group(case, symptom)
+        sign = sign or _adjacent_keys(symptom) or _one_group(case, symptom)
         if not sign:
+            yield from _unplaced(case, symptom)
             continue
         strength, where, figures = sign
         # Bad rows also drag their column's statistics along.
-        dragged = [
-            other
-            for column in symptom.columns
-            for other in case.by_column[column][:20]
-            if other.share is None and not other.raised
-        ]
+        dragged = [s for s in case.neighbours(symptom) if s.share is None and not s.raised]
         yield Finding(
             "bad_segment",
             min(strength, 0.78) if (symptom.share or 0) > 0.55 else strength,
-            list(dict.fromkeys([symptom, *dragged])),
+            [symptom, *dragged],
             f"The rows that fail on {phrases.subject(symptom)} {where}.",
             [Evidence(figures), phrases.failure(symptom)],
             "Find what produced that part of the data; the rest may be fine.",
         )
+
+
+def _unplaced(case: Case, symptom: Symptom) -> Iterator[Finding]:
+    """Many rows of a clean column failed at once, and the result does not say which."""
+    check, usual = symptom.check, case.usual(symptom.check)
+    placed = (check.spread and check.spread.span) or _whole_rows(check)
+    if placed or symptom.stray or not usual or any(usual) or not 0 < (symptom.share or 0) < 0.4:
+        return
+    yield Finding(
+        "bad_segment",
+        0.3,
+        [symptom],
+        f"Too many rows failed on {phrases.subject(symptom)} at once to be one-offs; "
+        "one part of the load may be bad.",
+        [phrases.failure(symptom), *phrases.usual_failures(case, symptom)],
+        "The result does not say where the failing rows are. Query them, and see what they share.",
+    )
 
 
 def _one_input(case: Case, symptom: Symptom, spread: Spread) -> Sign | None:
@@ -87,7 +102,7 @@ def _one_stretch(symptom: Symptom, spread: Spread) -> Sign | None:
     )
     if len(spread.by_row_group) == 1:
         return 0.899, f"sit in one row group ({next(iter(spread.by_row_group))})", figures
-    return 0.899, "sit together in one stretch of the table", figures
+    return 0.899, _IN_ONE_STRETCH, figures
 
 
 def _surprise(hits: int, tries: int, chance: float) -> float:
@@ -105,34 +120,60 @@ def _of(count: int, spread: Spread, symptom: Symptom) -> str:
     return f"{amount} {wording.plural(spread.seen, 'listed failure' if partial else 'failure')}"
 
 
+def _whole_rows(check: Check) -> list[dict[str, Any]]:
+    """The sampled failing rows, if they hold more than the checked values."""
+    for sample in check.samples:
+        if sample.kind == "rows":
+            return [dict(zip(sample.columns, row.cells, strict=False)) for row in sample.rows]
+    return []
+
+
+def _adjacent_keys(symptom: Symptom) -> Sign | None:
+    """Where positions were not recorded, a serial number in the sampled rows stands in."""
+    check, rows = symptom.check, _whole_rows(symptom.check)
+    if len(rows) < 6 or not symptom.share or (check.spread and check.spread.span):
+        return None
+    for column in rows[0]:
+        keys = [key for row in rows if type(key := row.get(column)) is int]
+        if column in symptom.columns or len(keys) < len(rows) or keys != sorted(set(keys)):
+            continue
+        span = keys[-1] - keys[0] + 1
+        if span <= 2 * len(keys) and _surprise(len(keys) - 1, span - 1, symptom.share) > _SURPRISE:
+            figures = f"All {len(keys)} sampled rows have {column} from {keys[0]} to {keys[-1]}."
+            return 0.88, _IN_ONE_STRETCH, figures
+    return None
+
+
 def _one_group(case: Case, symptom: Symptom) -> Sign | None:
     """Every sampled row has the same value in a column that the check does not look at."""
-    check = symptom.check
-    if symptom.stray and (check.failed_count or 0) < 8:
+    check, share = symptom.check, symptom.share or 0
+    rows = _whole_rows(check)
+    if len(rows) < (8 if symptom.stray else 6) or share > 0.55:
         return None
     own = {*symptom.columns, *_conditioned(check.rule.condition)}
-    best: tuple[int, str, object, int] | None = None
-    for sample in check.samples:
-        rows = [row.cells for row in sample.rows if len(row.cells) == len(sample.columns)]
-        if sample.kind != "rows" or len(rows) < 6:
-            continue
-        for place, column in enumerate(sample.columns):
-            value = rows[0][place]
-            if column in own or any(row[place] != value for row in rows):
-                continue
-            # The first rows of a table in time order share their date anyway.
-            if value is None or is_masked(value) or instant(value) is not None:
-                continue
-            variety = _variety(case, column)
-            if variety != 1 and (best is None or variety > best[0]):
-                best = (variety, column, value, len(rows))
-    if best is None:
+    shared = {
+        column: _variety(case, symptom, column, value)
+        for column, value in rows[0].items()
+        # A flag proves little, and the first rows of a table in time order share their date.
+        if column not in own
+        and type(value) in (str, int)
+        and all(row.get(column) == value for row in rows)
+        and not is_masked(value)
+        and instant(value) is None
+    }
+    varying = [column for column, variety in shared.items() if variety != 1]
+    if not varying:
         return None
-    variety, column, shared, count = best
-    figures = f"All {count} sampled rows have {wording.value(shared)} in {column}"
-    figures += f", which has {variety:,} possible values." if variety else "."
-    strength = 0.845 if variety > 2 else 0.72
-    return strength if (symptom.share or 0) < 0.3 else 0.57, f"share one value of {column}", figures
+    column = max(varying, key=shared.__getitem__)
+    variety, where = shared[column], f"share one value of {column}"
+    value = phrases.examples([rows[0][column]])
+    figures = f"All {len(rows)} sampled rows have {value} in {column}"
+    if variety:
+        strength = 0.845 if variety > 2 and share < 0.3 else 0.69
+        return strength, where, f"{figures}, which has at least {variety:,} values."
+    if symptom.stray or not case.newest or share > 0.3:
+        return None
+    return 0.5, where, f"{figures}. No check shows whether other rows differ there."
 
 
 def _conditioned(condition: Condition | None) -> list[str]:
@@ -141,12 +182,21 @@ def _conditioned(condition: Condition | None) -> list[str]:
     return [condition.column, *(name for part in condition.parts for name in _conditioned(part))]
 
 
-def _variety(case: Case, column: str) -> int:
-    """How many values the column is known to take; 0 if no check tells."""
-    for check in case.history.by_column.get(column, ()):
+def _variety(case: Case, symptom: Symptom, column: str, value: Any) -> int:
+    """How many values the column is known to take; 0 if the result does not tell."""
+    for check in case.checks_on(column):
         assertion = claim(check.rule)
         if metric(check.rule) == "distinct_count":
             return int(figure(check) or 0)
-        if assertion.kind in ("in_set", "distinct_in_set", "distinct_equals"):
+        if assertion.kind in ("in_set", "distinct_in_set", "distinct_equals", "distinct_contains"):
             return len(listed(assertion.params.get("values")))
-    return 0
+    # Rows that fail on other columns are a sample of the rest of the table.
+    others = [
+        str(row[column])
+        for check in case.history.sampled
+        if set(check.rule.columns).isdisjoint(symptom.columns)
+        for row in _whole_rows(check)
+        if column in row
+    ]
+    variety = len({str(value), *others})
+    return variety if variety > 1 or len(others) >= 6 else 0

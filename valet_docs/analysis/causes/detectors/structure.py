@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 
 from valet_docs import wording
+from valet_docs.analysis.causes import edits
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
 from valet_docs.analysis.causes.changes import ColumnChanges, column_changes
-from valet_docs.analysis.causes.checks import allowed_values, offending_values
-from valet_docs.analysis.causes.detectors.rules import edited_terms
-from valet_docs.analysis.causes.phrases import failure, some, subject, usual_failures
+from valet_docs.analysis.causes.checks import allowed_values, claim, metric, offending_values
+from valet_docs.analysis.causes.phrases import failure, shortened, some, subject, usual_failures
 from valet_docs.analysis.causes.values import number
 from valet_docs.kinds import SCHEMA_KINDS
-from valet_docs.model import MASKED
 from valet_docs.views import Evidence
 
 # How data frame libraries and databases say that a column is absent, or of the wrong type.
@@ -55,10 +54,14 @@ def schema_changed(case: Case) -> Iterator[Finding]:
         return
     first = max(signs, key=signs.__getitem__)
     evidence = [Evidence(text, described[-1].id) for text in diff.sentences()]
-    evidence += [failure(first), *(Evidence(text) for text in first.check.findings[:2])]
-    evidence += _error(first)
-    summary = _layout_summary(list(absent), list(retyped), diff)
-    yield Finding("schema_changed", signs[first], list(signs), summary, evidence, _SCHEMA_STEP)
+    findings = [text.rstrip(".") + "." for text in first.check.findings[:3]]
+    evidence += [failure(first), *map(Evidence, findings), *_error(first)]
+    summary = _layout_summary(list(absent), list(retyped), diff) or " ".join(
+        ["The table's columns are not the expected ones.", *findings[:1]]
+    )
+    strength = signs[first]
+    proven = strength > 0.9 or (strength > 0.85 and any(s.raised for s in signs))
+    yield Finding("schema_changed", strength, list(signs), summary, evidence, _SCHEMA_STEP, proven)
 
 
 def _layout_summary(absent: list[str], retyped: list[str], diff: ColumnChanges) -> str:
@@ -71,26 +74,47 @@ def _layout_summary(absent: list[str], retyped: list[str], diff: ColumnChanges) 
     ):
         if names:
             return f"Columns {some(names)} {many}." if names[1:] else f"Column {names[0]} {one}."
-    return "The table's columns are not the ones that the checks expect."
+    return ""
 
 
 def _is_absent(case: Case, symptom: Symptom) -> bool:
     if symptom.kind == "columns_exist":
         return "position" not in symptom.claim.params
     if symptom.raised:
-        known = case.result.columns
-        return bool(re.search(_ABSENT, symptom.check.error[:1000])) or (
-            bool(known) and any(column not in known for column in symptom.columns)
-        )
+        known, error = case.result.columns, symptom.check.error[:1000]
+        if known and any(column not in known for column in symptom.columns):
+            return True
+        # An edit may have named a column that never existed.
+        says_so = re.search(_ABSENT, error) or error.strip("'\"") in symptom.columns
+        return bool(says_so) and not _was_edited(case, symptom)
     field = symptom.kind == "present" or symptom.claim.params.get("problem") == "missing_field"
     return field and symptom.share == 1
 
 
+def _was_edited(case: Case, symptom: Symptom) -> bool:
+    past = case.past(symptom.check)
+    return bool(past and edits.edited(case.history, symptom.check, past[-1][1].rule))
+
+
 def _is_about_layout(symptom: Symptom) -> bool:
+    problem = symptom.claim.params.get("problem")
     return not symptom.raised and (
         symptom.kind in SCHEMA_KINDS
         or symptom.metric == "column_count"
-        or symptom.claim.params.get("problem") in ("schema", "extra_field")
+        or problem == "schema"
+        or (problem == "extra_field" and (symptom.share or 0) > 0.5)
+    )
+
+
+def _kept_its_type(case: Case, column: str) -> bool:
+    """Whether another check of this run shows that the column's type is as it was."""
+    return any(
+        check.status == "pass"
+        and (
+            claim(check.rule).kind == "of_type"
+            or (metric(check.rule) in ("mean", "stdev") and type(check.observed) is float)
+        )
+        for check in case.checks_on(column)
     )
 
 
@@ -98,13 +122,16 @@ def _mistyped(case: Case, symptom: Symptom) -> float:
     """How strongly a failure suggests that its column changed type."""
     if symptom.raised:
         error = symptom.check.error[:1000]
-        past = case.past(symptom.check)
         if not re.search(_MISTYPED, error) or re.search(_EXHAUSTED, error):
             return 0
-        if not past:
-            return 0.6
-        return 0 if edited_terms(case, symptom, past[-1][1].rule) else 0.84
+        if _was_edited(case, symptom) or all(_kept_its_type(case, c) for c in symptom.columns):
+            return 0
+        return 0.84 if case.past(symptom.check) else 0.61
     if symptom.kind == "of_type":
+        # Blanks or a division turn whole numbers into floats, and are then the real news.
+        floated = "float" in str(symptom.check.observed).lower()
+        if floated and any(not other.raised for other in case.neighbours(symptom)):
+            return 0.6
         return 0.88 if symptom.share is None or symptom.share > 0.9 else 0
     if symptom.kind in ("in_set", "distinct_in_set", "distinct_equals", "most_common"):
         # The same numbers, but as text, or the other way round.
@@ -122,15 +149,14 @@ def engine_error(case: Case) -> Iterator[Finding]:
     if not raised:
         return
     first = raised[0]
-    past = case.past(first.check)
-    edited = bool(past and edited_terms(case, first, past[-1][1].rule))
+    edited = _was_edited(case, first)
     what = wording.plural(len(raised), "check") if raised[1:] else f"A check on {subject(first)}"
     evidence = [failure(first), *_error(first), *usual_failures(case, first)]
     if edited:
         evidence.append(Evidence("Its definition changed in the run in which the error began."))
     yield Finding(
         "engine_error",
-        0.55 if all(_mistyped(case, symptom) for symptom in raised) else 0.86,
+        0.6 if all(_mistyped(case, symptom) for symptom in raised) else 0.86,
         raised,
         f"{what} could not run, so the data itself may be fine.",
         evidence,
@@ -142,10 +168,9 @@ def engine_error(case: Case) -> Iterator[Finding]:
 
 def _error(symptom: Symptom) -> list[Evidence]:
     error = symptom.check.error.strip()
-    if not error or MASKED in error:
+    if not error:
         return []
-    line = error.splitlines()[0]
-    return [Evidence(f"The error: {line[:200]}{'…' if line[200:] else ''}")]
+    return [Evidence(f"The error reads “{shortened(error.splitlines()[0], 200)}”")]
 
 
 def ingest_errors(case: Case) -> Iterator[Finding]:
@@ -153,7 +178,7 @@ def ingest_errors(case: Case) -> Iterator[Finding]:
     unread = [
         symptom
         for symptom in case.judged
-        if (symptom.kind == "ingest" and symptom.claim.params.get("problem") != "schema")
+        if (symptom.kind == "ingest" and not _is_about_layout(symptom))
         or symptom.metric.startswith("conversion_error")
     ]
     if not unread:
@@ -163,11 +188,12 @@ def ingest_errors(case: Case) -> Iterator[Finding]:
     columns = [column for symptom in unparsed or unread for column in symptom.columns]
     where = f", because of their values in {some(columns)}" if columns else ""
     related = [s for column in dict.fromkeys(columns) for s in case.by_column[column]]
+    count = first.check.failed_count if len(unparsed or unread) == 1 else None
     yield Finding(
         "ingest_errors",
         (0.7 if first.stray else 0.9) if unparsed else 0.62,
         list(dict.fromkeys(unread + related)),
-        f"Some rows could not be read{where}.",
+        f"{wording.plural(count, 'row') if count else 'Some rows'} could not be read{where}.",
         [failure(first), *usual_failures(case, first)],
         "Look at the rejected rows, then fix the export or the declared types.",
     )

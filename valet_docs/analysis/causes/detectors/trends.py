@@ -7,46 +7,97 @@ from itertools import pairwise
 from valet_docs import wording
 from valet_docs.analysis.causes import phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
-from valet_docs.analysis.causes.checks import ADDITIVE_METRICS, Reading, figure, metric, readings
+from valet_docs.analysis.causes.checks import (
+    ADDITIVE_METRICS,
+    Reading,
+    failing_values,
+    figure,
+    metric,
+    readings,
+)
 from valet_docs.analysis.causes.seasons import Point, adjusted
-from valet_docs.analysis.causes.values import median, noise
+from valet_docs.analysis.causes.values import median, noise, number
 from valet_docs.kinds import VALUE_METRICS
-from valet_docs.model import TROUBLE, Check
+from valet_docs.model import Check
 from valet_docs.views import Evidence
+
+_DRIFT_STEP = "Decide whether the trend is real: move the bound if it is, or find what drives it."
 
 
 def gradual_drift(case: Case) -> Iterator[Finding]:
     """A figure moved towards its bound over many runs, in steps small beside the whole move."""
     for symptom in case.judged:
+        if case.start >= 4 and (finding := _own_drift(case, symptom) or _carried(case, symptom)):
+            yield finding
+
+
+def _own_drift(case: Case, symptom: Symptom) -> Finding | None:
+    if not (breach := _breach(symptom)):
+        return None
+    index, reading = breach
+    values = _run_up(case, symptom.check, index)
+    runs, fit = _creep(values, reading.side)
+    if not runs or (symptom.stray and not any(values[-3:-1])):
+        return None
+    start, middle, end, bound = (
+        _figure(symptom, value)
+        for value in (values[-runs], values[-runs // 2 - 1], reading.value, _bound(reading))
+    )
+    text = f"It went from about {start} through {middle} to {end}; the bound is {bound}."
+    return Finding(
+        "gradual_drift",
+        0.925 if fit >= 0.85 else 0.76,
+        [symptom, *filter(_feels_drift, case.neighbours(symptom))],
+        f"{phrases.measure(symptom)} crept {_way(reading.side)} over about {runs} runs "
+        "until it crossed its bound.",
+        [Evidence(text, case.link()), phrases.failure(symptom)],
+        _DRIFT_STEP,
+    )
+
+
+def _feels_drift(symptom: Symptom) -> bool:
+    """A creep shows in a column's statistics and in its most extreme rows."""
+    return not symptom.raised and (
+        symptom.metric in (*VALUE_METRICS, "quantiles")
+        or symptom.kind in ("between", "distribution")
+    )
+
+
+def _carried(case: Case, symptom: Symptom) -> Finding | None:
+    """A column's centre crept, within its own bounds, and carried its extremes over theirs."""
+    if not symptom.columns or not _feels_drift(symptom) or not (side := _side(symptom)):
+        return None
+    for check in case.checks_on(symptom.columns[0]):
+        name = metric(check.rule)
+        if check.status != "pass" or name not in ("mean", "median") or not figure(check):
+            continue
+        values = _run_up(case, check, 0)
+        runs, fit = _creep(values, side)
+        if runs >= 9 and fit >= 0.9:
+            column, start, end = symptom.columns[0], values[-runs], values[-1]
+            text = (
+                f"The {phrases.metric_name(name)} went from about {phrases.about(start)} "
+                f"to {phrases.about(end)}."
+            )
+            summary = f"Values of {column} crept {_way(side)} over about {runs} runs."
+            evidence = [Evidence(text, case.link()), phrases.failure(symptom)]
+            return Finding("gradual_drift", 0.7, [symptom], summary, evidence, _DRIFT_STEP)
+    return None
+
+
+def _side(symptom: Symptom) -> int:
+    """1 if the failing values are all too high, -1 if all too low, else 0."""
+    if symptom.metric:
         breach = _breach(symptom)
-        if not breach or case.start < 4:
-            continue
-        index, reading = breach
-        values = _run_up(case, symptom.check, index)
-        runs, fit = _creep(values, reading.side)
-        if not runs or (symptom.stray and not any(values[-3:-1])):
-            continue
-        way = "up" if reading.side > 0 else "down"
-        steps = [values[-runs], values[-runs // 2 - 1], reading.value]
-        start, middle, end = (_figure(symptom, value) for value in steps)
-        bound = _figure(symptom, _bound(reading))
-        text = f"It went from about {start} through {middle} to {end}; the bound is {bound}."
-        # The same creep shows in the column's other statistics and in its most extreme rows.
-        related = [
-            other
-            for column in symptom.columns
-            for other in case.by_column[column][:20]
-            if not other.raised and (other.metric or other.kind in ("between", "distribution"))
-        ]
-        yield Finding(
-            "gradual_drift",
-            0.925 if fit >= 0.85 else 0.76,
-            list(dict.fromkeys([symptom, *related])),
-            f"{phrases.opening(phrases.measure(symptom))} crept {way} over about {runs} runs "
-            "until it crossed its bound.",
-            [Evidence(text, case.link()), phrases.failure(symptom)],
-            "Decide whether the trend is real: move the bound if it is, or find what drives it.",
-        )
+        return breach[1].side if breach else 0
+    low, high = (number(symptom.claim.params.get(end)) for end in ("min", "max"))
+    values = map(number, failing_values(symptom.check))
+    sides = {Reading(value, low, high).side for value in values if value is not None}
+    return sides.pop() if len(sides) == 1 else 0
+
+
+def _way(side: int) -> str:
+    return "up" if side > 0 else "down"
 
 
 def _breach(symptom: Symptom) -> tuple[int, Reading] | None:
@@ -61,7 +112,9 @@ def _bound(reading: Reading) -> float:
 
 def _figure(symptom: Symptom, value: float) -> str:
     is_share = symptom.check.observed is None or symptom.metric.endswith("_share")
-    return phrases.share(value) if is_share else wording.number(float(f"{value:.4g}"))
+    if is_share:
+        return phrases.share(value)
+    return wording.number(round(value) if symptom.metric.endswith("_count") else value)
 
 
 def _points(case: Case, check: Check, index: int) -> list[Point]:
@@ -76,8 +129,7 @@ def _run_up(case: Case, check: Check, index: int) -> list[float]:
     """A check's figures up to its first failure, without the weekly rhythm."""
     points = [*_points(case, check, index), (case.result.run_time, figure(check, index) or 0)]
     if case.age:
-        began = case.history.earlier[case.start].run_time
-        points = [point for point in points if point[0] <= began]
+        points = [point for point in points if point[0] <= case.first.run_time]
     if metric(check.rule) in ADDITIVE_METRICS and len(points) > 1:
         return [*adjusted(points[:-1], points[-1][0])[0], points[-1][1]]
     return [value for _, value in points]
@@ -116,22 +168,15 @@ def _correlation(values: Sequence[float]) -> float:
 
 def flaky(case: Case) -> Iterator[Finding]:
     """The check fails on and off, and this run's figure is no different from the usual ones."""
-    for symptom in case.symptoms:
-        if symptom.raised:
-            continue
-        failed = [
-            old.status in TROUBLE
-            for old in symptom.trace
-            if old is not None and old.status not in ("error", "not_evaluated")
-        ]
+    for symptom in case.judged:
+        failed, spells = symptom.verdicts, symptom.spells
         if len(failed) < 4 or all(failed):
             continue
-        spells = sum(was and not then for was, then in pairwise(failed))  # that ended in a pass
         evidence = []
         if breach := _breach(symptom):
             index, reading = breach
             values = [value for _, value in _points(case, symptom.check, index)]
-            strength = _within_noise(case, symptom, reading, values, spells)
+            strength = _within_noise(case, symptom, reading, values)
             if strength:
                 low, high, now, bound = (
                     _figure(symptom, value)
@@ -148,29 +193,28 @@ def flaky(case: Case) -> Iterator[Finding]:
             "flaky",
             strength,
             [symptom],
-            _flaky_summary(case, symptom, spells),
+            _flaky_summary(case, symptom),
             [*evidence, Evidence(tally)],
             "Widen the bound or add a tolerance, so that the check fails only when it matters.",
         )
 
 
-def _flaky_summary(case: Case, symptom: Symptom, spells: int) -> str:
-    measure = phrases.opening(phrases.measure(symptom))
+def _flaky_summary(case: Case, symptom: Symptom) -> str:
+    measure = phrases.measure(symptom)
     volume = case.volume if symptom.metric in ADDITIVE_METRICS else None
     if volume and volume.quiet_day and not volume.unusual:
         return f"{measure} is as usual for this day of the week; the bound ignores the weekly dip."
-    if spells:
-        column = phrases.subject(symptom)
-        return f"A check on {column} fails on and off: its bound sits inside normal variation."
+    if not _breach(symptom):
+        return f"A check on {phrases.subject(symptom)} fails on and off."
+    if symptom.spells:
+        return f"{measure} is much as usual: its bound is so tight that it fails on and off."
     return f"{measure} is much as usual, but its bound sits inside normal variation."
 
 
-def _within_noise(
-    case: Case, symptom: Symptom, reading: Reading, values: list[float], spells: int
-) -> float:
+def _within_noise(case: Case, symptom: Symptom, reading: Reading, values: list[float]) -> float:
     if len(values) < 4:
         return 0
-    centre = median(values)
+    centre, spells = median(values), symptom.spells
     # Counts that are mostly zero have no median deviation, yet they do vary.
     wobble = max(noise(values), median([abs(b - a) for a, b in pairwise(values)]))
     nearest = sorted(reading.side * value for value in values)[-2 if spells > 1 else -1]
@@ -183,11 +227,7 @@ def _within_noise(
         ordinary = distance <= 4.5 * wobble or beyond <= 1.5 * abs(nearest - reading.side * centre)
         if symptom.metric in ADDITIVE_METRICS and case.volume and case.volume.unusual:
             return 0.55 if ordinary else 0
-        return 0.87 if ordinary else 0
-    if distance > 3.5 * wobble or (symptom.metric in VALUE_METRICS and _has_strays(case, symptom)):
+        return (0.91 if spells > 2 else 0.87) if ordinary else 0
+    if distance > 3.5 * wobble or any(other.stray for other in case.neighbours(symptom)):
         return 0
     return 0.72 if spells else 0.45
-
-
-def _has_strays(case: Case, symptom: Symptom) -> bool:
-    return any(other.stray for column in symptom.columns for other in case.by_column[column][:20])

@@ -23,42 +23,55 @@ def may_explain(onset: Onset, asset: str, failing_columns: set[str], feeds: Feed
 
 def upstream_failure(case: Case) -> Iterator[Finding]:
     """A declared feed, or another asset with a column of the same name, failed just before."""
-    if case.age:
+    if case.age and not case.before:
         return
-    asset = case.result.asset
-    declared = asset in case.feeds
+    columns = set(case.by_column)
     for onset in case.onsets:
-        if not may_explain(onset, asset, set(case.by_column), case.feeds):
+        if onset.run_time > case.first.run_time:
             continue
-        names = _names(onset)
-        shared = [column for column in case.by_column if folded(column) in names]
-        if shared:
-            symptoms = list(dict.fromkeys(s for column in shared for s in case.by_column[column]))
-            strength = 0.96 if declared else 0.94
-            summary = (
-                f"The problem with {some(shared)} seems to come from {onset.asset}, "
-                f"where it began {_gap(onset, case)}."
-            )
-        else:
-            symptoms, strength = case.judged, 0.89
-            summary = f"{onset.asset}, which feeds {asset}, began to fail {_gap(onset, case)}."
-        if not symptoms:
-            continue
-        where = some(column or "the table as a whole" for column in onset.columns)
-        link = (
-            f"The config declares that {onset.asset} feeds {asset}."
-            if declared
-            else "The column name and the timing are the only link: no feed is declared."
+        if may_explain(onset, case.result.asset, columns, case.feeds):
+            yield from _inherited(case, onset)
+
+
+def _inherited(case: Case, onset: Onset) -> Iterator[Finding]:
+    asset, names = case.result.asset, _names(onset)
+    declared = asset in case.feeds
+    gap = _gap(onset, case)
+    shared = [column for column in case.by_column if folded(column) in names]
+    symptoms = list(dict.fromkeys(s for column in shared for s in case.by_column[column]))
+    if not shared:
+        # Both failing as a whole, as when rows are missing, is as good as a shared column.
+        whole = [s for s in case.judged if not s.columns and "" in onset.columns]
+        symptoms, strength = whole or case.judged, 0.96 if whole else 0.75
+        summary = f"The asset {onset.asset}, which feeds {asset}, began to fail {gap}."
+    elif declared or onset.run_time < case.first.run_time:
+        strength = 0.96 if declared else 0.94
+        summary = (
+            f"The problem with {some(shared)} seems to come from {onset.asset}, "
+            f"where it began {gap}."
         )
-        began = f"{onset.suite} began to fail on {where} on {wording.when(onset.run_time)}."
-        yield Finding(
-            "upstream_failure",
-            strength,
-            symptoms,
-            summary,
-            [Evidence(began, onset.result_id), failure(symptoms[0]), Evidence(link)],
-            f"Fix {onset.asset} first, then load and validate {asset} again.",
-        )
+    else:
+        # Within one run, nothing says which of the two is upstream.
+        strength = 0.58
+        summary = f"The problem with {some(shared)} began in {onset.asset} too, {gap}."
+    if not symptoms:
+        return
+    where = some(column or "the table as a whole" for column in onset.columns)
+    began = f"{wording.when(onset.run_time)}: {onset.suite} began to fail on {where}."
+    link = (
+        f"The config declares that {onset.asset} feeds {asset}."
+        if declared
+        else "The column name and the timing are the only link: no feed is declared."
+    )
+    evidence = [Evidence(began, onset.result_id), failure(symptoms[0]), Evidence(link)]
+    unharmed = sum(run.run_time > onset.run_time for run in case.before)
+    if unharmed > 1:
+        strength = 0.75 if declared and shared else 0.5
+        evidence.append(Evidence(f"The {unharmed} runs in between did not have this failure."))
+    step = f"Look at {onset.asset} first; once it is fixed, load and validate {asset} again."
+    yield Finding(
+        "upstream_failure", strength, symptoms, summary, evidence, step, circumstantial=not declared
+    )
 
 
 def _names(onset: Onset) -> set[str]:
@@ -77,7 +90,7 @@ def _sources(asset: str, feeds: Feeds) -> set[str]:
 
 
 def _gap(onset: Onset, case: Case) -> str:
-    minutes = round((moment(case.result.run_time) - moment(onset.run_time)).total_seconds() / 60)
+    minutes = round((moment(case.first.run_time) - moment(onset.run_time)).total_seconds() / 60)
     if minutes < 1:
         return "at the same time"
     amount = (minutes, "minute") if minutes < 120 else (round(minutes / 60), "hour")
