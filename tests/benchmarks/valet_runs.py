@@ -108,7 +108,7 @@ class _Parts:
 
 
 def _patterns(run):
-    """For each row: its bucket, its issues' codes, and its lines by kind, with "#" as its number."""
+    """Each row's bucket, failing codes and lines by kind, with "#" for its number."""
     issues = [json.loads(line) for line in next(run.glob("issues/*")).read_bytes().splitlines()]
     anywhere = dict.fromkeys(("row", "global_row", "line"), "#")
     patterns = {}

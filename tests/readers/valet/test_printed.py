@@ -62,11 +62,22 @@ def test_the_folder_completes_its_summary(saved, name, form):
 
 @pytest.mark.parametrize("form", ["json", "plain"])
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le"])
-def test_a_summary_redirected_on_windows(saved, form, encoding):
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_a_summary_in_any_encoding_and_line_ending(saved, form, encoding, newline):
     text = FORMS[form](sample("dataset_rules"))
     expected = sound(saved(text))
-    result = sound(saved(f"\n{text}\n\n", encoding, "\r\n"))
+    result = sound(saved(f"\n{text}\n\n", encoding, newline))
     assert (result.checks, result.facts) == (expected.checks, expected.facts)
+
+
+@pytest.mark.parametrize("spelling", [float, str])
+def test_a_summary_that_another_program_wrote_again(saved, spelling):
+    summary = printed_summary(sample("rejects"))
+    expected = sound(saved(summary))
+    reordered = {"object_pairs_hook": lambda pairs: dict(reversed(pairs))}
+    result = sound(saved(json.loads(json.dumps(summary), parse_int=spelling, **reordered)))
+    assert (failures(result), result.facts) == (failures(expected), expected.facts)
+    assert list(checks(result)) == list(checks(expected))
 
 
 def test_a_rule_that_failed_more_rows_than_are_in_error_is_a_warning(saved):
@@ -101,7 +112,8 @@ def test_json_log_lines_around_a_summary_are_passed_over(saved):
 
 
 @pytest.mark.parametrize(
-    ("cut_at", "cause"), [("run_id=", "`run_id`"), ("  ORDER_ID", "cut off inside a block")]
+    ("cut_at", "cause"),
+    [("metadata_claimed", "cut off before"), ("  ORDER_ID", "cut off inside a block")],
 )
 def test_a_plain_summary_cut_short_is_a_problem(saved, cut_at, cause):
     (problem,) = findings(saved(plain_summary(sample("rejects")).partition(cut_at)[0]))

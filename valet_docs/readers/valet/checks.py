@@ -34,10 +34,11 @@ def build_checks(summary: Summary, pipeline: Pipeline) -> list[Check]:
     schema_issues = by_code(summary.schema_issues)
     dataset_issues = by_code(summary.dataset_issues)
     results = {result.code: result for result in summary.dataset_results}
-    codes = [*pipeline.rules, *summary.rule_counts, *summary.rule_coverage, *schema_issues]
+    counted = sorted({*summary.rule_counts, *summary.rule_coverage})
+    codes = [*pipeline.rules, *counted, *schema_issues]
     checks = [
         _ingest_check(code, count, summary)
-        for code, count in summary.ingest_counts.items()
+        for code, count in sorted(summary.ingest_counts.items())
         if count and code not in codes
     ]
     checks += [

@@ -170,14 +170,15 @@ def shaped(document: Any, shape: type[T]) -> T:
     # Go writes an empty list or map as null.
     present = {key: value for key, value in document.items() if value is not None}
     try:
-        return msgspec.convert(present, shape)
+        # Not strict: a summary that passed through another program may have 40.0 or "40" for 40.
+        return msgspec.convert(present, shape, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(f"is not as valet writes it ({error})") from error
 
 
 def check_version(document: dict[str, Any]) -> None:
     version = document.get("report_version")
-    if version == REPORT_VERSION:
+    if version in (REPORT_VERSION, str(REPORT_VERSION)):
         return
     if not isinstance(version, int):
         raise InputError("has no whole number as its report_version")

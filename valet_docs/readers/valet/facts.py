@@ -72,7 +72,7 @@ def run_facts(summary: Summary, version: str, inputs: list[tuple[str, Source]]) 
         *pairs("Rows", buckets),
         *pairs("Coverage", covered),
         # Masking finds this table by its title, since a stat can give away a column's sum.
-        *pairs("Stats", summary.stats),
+        *pairs("Stats", dict(sorted(summary.stats.items()))),
         *table("Rows written", written, ["Rows", "Written", "Omitted"]),
         *about,
     ]

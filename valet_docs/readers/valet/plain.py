@@ -19,7 +19,7 @@ _BLOCKS = ("check_stats", "stats")
 
 def read_plain(text: str, path: str, options: ReadOptions) -> Iterator[Finding]:
     """One finding for each summary in the text."""
-    lines = re.split(r"\r*\n", text.encode(errors="replace").decode().lstrip("\ufeff"))
+    lines = re.split(r"\r*\n|\r", text.encode(errors="replace").decode().lstrip("\ufeff"))
     starts = [at for at, line in enumerate(lines) if line.rstrip().endswith(TITLE)]
     if not starts:
         yield Problem(path, f"This valet summary has no line {TITLE}")
@@ -54,6 +54,8 @@ def _summary(lines: list[str]) -> Summary:
                 values.setdefault(key, value)
     if block is not None:
         raise InputError("is cut off inside a block of stats")
+    if "accounted_rows" not in values:
+        raise InputError("is cut off before its last line, accounted_rows")
     counts = blocks["check_stats"]
     document = {
         "report_version": REPORT_VERSION,
