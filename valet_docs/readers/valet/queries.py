@@ -16,6 +16,10 @@ _ISSUE_COLUMNS = (
     """    "row": 'UBIGINT', line: 'UBIGINT', "column": 'VARCHAR', reason: 'VARCHAR'"""
 )
 _ISSUE_FIELDS = 'source, "row", line, "column", reason'
+_CSV_OPTIONS = (
+    """header = true, delim = ',', quote = '"', escape = '"'""",
+    r"nullstr = '\N', all_varchar = true",
+)
 
 
 class Queries:
@@ -59,33 +63,32 @@ class Queries:
     def _rows(self, issues: list[Part], where: str, buckets: list[Part]) -> str:
         if buckets[0].format == "parquet":
             cells, number = "*", "__valet_global_row"
-            source = f"read_parquet({self._list(buckets)}, hive_partitioning = false)"
+            source = self._read("parquet", buckets)
         else:
             # valet doubles backslashes, so that \N can stand for null.
             cells, number = r"replace(COLUMNS(*), '\\', '\')", "__valet_global_row::UBIGINT"
             longest = min(max(part.size for part in buckets), _LONGEST_LINE_BYTES)
-            limit = f", max_line_size = {longest}" if longest > _DUCKDB_LINE_BYTES else ""
-            source = (
-                f"read_csv({self._list(buckets)}, header = true, delim = ',', quote = '\"', "
-                "escape = '\"',\n  nullstr = '\\N', all_varchar = true, "
-                f"hive_partitioning = false{limit})"
-            )
+            limit = [f"max_line_size = {longest}"] if longest > _DUCKDB_LINE_BYTES else []
+            source = self._read("csv", buckets, *_CSV_OPTIONS, *limit)
+        failing = f"\nSELECT global_row\nFROM {self._ndjson(issues, _KEY_COLUMNS)}\n{where}"
+        failing = failing.replace("\n", "\n  ")
         return (
-            f"WITH failing AS (\nSELECT global_row\nFROM {self._ndjson(issues, _KEY_COLUMNS)}\n"
-            f"{where}\n)\nSELECT {cells}\nFROM {source}\n"
+            f"WITH failing AS ({failing}\n)\nSELECT {cells}\nFROM {source}\n"
             f"WHERE {number} IN (SELECT global_row FROM failing)\nORDER BY {number};"
         )
 
     def _ndjson(self, parts: list[Part], columns: str) -> str:
-        options = f"hive_partitioning = false,\n  columns = {{{columns}}}"
-        return f"read_ndjson({self._list(parts)}, {options})"
+        return self._read("ndjson", parts, f"columns = {{{columns}}}")
 
-    def _list(self, parts: list[Part]) -> str:
+    def _read(self, format: str, parts: list[Part], *options: str) -> str:
         """Each file by name: a web server cannot be globbed, and a stray file is no evidence."""
         paths = [f"{self.location}/{part.path}" for part in parts]
         if not self.location.lower().startswith(("http://", "https://")):
             paths = [re.sub(r"[*?\[]", r"[\g<0>]", path) for path in paths]
-        return "[\n" + ",\n".join(f"  {_literal(path)}" for path in paths) + "\n]"
+        if "=" in self.location:  # DuckDB would add a column for a folder such as day=2026-03-12.
+            options += ("hive_partitioning = false",)
+        files = "[" + ",\n   ".join(map(_literal, paths)) + "]"
+        return f"read_{format}(\n  " + ",\n  ".join([files, *options]) + ")"
 
 
 def _literal(text: str) -> str:
