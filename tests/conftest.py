@@ -15,3 +15,5 @@ os.environ.update(
     AWS_ENDPOINT_URL_S3="http://127.0.0.1:9",
     STORAGE_EMULATOR_HOST="http://127.0.0.1:9",
 )
+
+pytest_plugins = ["tests.support.fixtures"]

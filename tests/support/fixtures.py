@@ -1,0 +1,55 @@
+"""Places for a site: a folder, S3 and GCS. The servers start when a test first needs them."""
+
+import uuid
+from typing import NamedTuple
+
+import pytest
+
+from tests.support.relay import Relay
+from tests.support.servers import BUCKET, gcs_server, s3_server
+
+
+class Bucket(NamedTuple):
+    url: str  # an empty prefix of this test's own
+    relay: Relay
+
+
+@pytest.fixture(scope="session")
+def s3_relay():
+    with s3_server() as relay:
+        yield relay
+
+
+@pytest.fixture(scope="session")
+def gs_relay():
+    with gcs_server() as relay:
+        yield relay
+
+
+@pytest.fixture
+def s3(s3_relay):
+    yield from _prefix("s3", s3_relay)
+
+
+@pytest.fixture
+def gs(gs_relay):
+    yield from _prefix("gs", gs_relay)
+
+
+@pytest.fixture(params=["s3", "gs"])
+def bucket(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["folder", "s3", "gs"])
+def any_site(request, tmp_path):
+    """The address for a new site, on each back end in turn."""
+    if request.param == "folder":
+        return str(tmp_path / "site")
+    return request.getfixturevalue(request.param).url + "/site"
+
+
+def _prefix(protocol, relay):
+    relay.reset()
+    yield Bucket(f"{protocol}://{BUCKET}/{uuid.uuid4().hex}", relay)
+    relay.reset()
