@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
+from urllib.parse import unquote_plus
 
 from valet_docs.model import MASKED
 from valet_docs.privacy.names import is_credential
@@ -53,14 +54,23 @@ def _query_parameter(match: re.Match[str]) -> str:
         secret = len(match["value"]) >= _SHORTEST_KEY
     else:
         secret = name in _QUERY_SECRETS or last_word in ("signature", "sig")
-    if not (secret or is_credential(match["name"])) or re.match(_PLACEHOLDER, match["value"]):
+    secret = secret or is_credential(match["name"]) or _encodes_secret(match["value"])
+    if not secret or re.match(_PLACEHOLDER, match["value"]):
         return match[0]
     return f"{match['lead']}{match['name']}={MASKED}"
 
 
-def _assignments(match: re.Match[str]) -> str:
-    """Mask what is assigned to each secret name. The match is the whole text."""
-    text, pieces, done = match[0], [], 0
+def _encodes_secret(value: str) -> bool:
+    """SQLAlchemy's odbc_connect, for one, holds a whole connection string."""
+    if "%" not in value:
+        return False
+    text = unquote_plus(value)
+    return _assignments(text) != text or bool(re.search(r"://[^\s/:@]*+:[^\s@]{1,512}@", text))
+
+
+def _assignments(text: str) -> str:
+    """Mask what is assigned to each secret name."""
+    pieces, done = [], 0
     is_sql = re.search(r"(?i)\b(?:select|where|join)\s", text) is not None
     # fsspec calls the first half of a key pair just "key".
     has_pair = "secret" in text
@@ -113,8 +123,8 @@ def _sql_literals(match: re.Match[str]) -> str:
 _IN_URLS = (
     # A password may hold any character, so the userinfo runs to the last @ before the host.
     Scrubber(
-        ("://",),
-        r"(?<![\w+.-])(?P<scheme>[A-Za-z][\w+.-]{0,40}://)(?P<userinfo>"
+        ("://", ":\\/"),
+        r"(?<![\w+.-])(?P<scheme>[A-Za-z][\w+.-]{0,40}:(?://|\\/\\/))(?P<userinfo>"
         r"[^\s/:\[?#]{0,256}:(?:(?:(?!://)\S){0,512}|(?:(?!://)[^@\n]){0,64})"
         r"|[^\s/:\[?#'\",]{1,512})@(?=[\w\[/?%.]|\s|$)",
         _userinfo,
@@ -134,7 +144,9 @@ _IN_TEXT = (
     *_IN_URLS,
     Scrubber(("jdbc:oracle",), r"(?i)(jdbc:oracle:\w+:)[^\s/@]{1,128}/\S{1,256}@", rf"\1{MASKED}@"),
     Scrubber(
-        ("@tcp(", "@unix("), r"(?<![^\s'\"=])[\w.-]+:\S{1,256}(@(?:tcp|unix)\()", rf"{MASKED}\1"
+        ("@",),
+        r"(?<![^\s'\"=])(?!jdbc:)[\w.-]++:(?!//|\\/)\S{1,256}(@(?:tcp\(|unix\(|[\w.-]{1,256}+:\d\d))",
+        rf"{MASKED}\1",
     ),
     Scrubber(
         ("hook",),
@@ -167,7 +179,18 @@ _IN_TEXT = (
         rf"(--(?:password|token|secret|api-key) +)(?!-)(?:{_QUOTED}|\S+)",
         rf"\1{MASKED}",
     ),
-    Scrubber(("=", ":"), r"(?s).+", _assignments),
+    Scrubber(("curl",), r"(?<=\s)((?:-u|--user) +['\"]?)[^\s:]{1,128}:[^\s'\"]+", rf"\1{MASKED}"),
+    Scrubber(("auth=(",), r"(\bauth=)(\([^()]*\))", _sql_literals),
+    Scrubber(("cookie: ",), r"(?i)(\bcookie: )[\w-]+=[^\n'\"]+", rf"\1{MASKED}"),
+    Scrubber(("</",), r"(?i)(<(?:password|secret|token|api_?key)>)[^<]+", rf"\1{MASKED}"),
+    # In prose, only a quoted word or one that mixes letters and digits is taken for a password.
+    Scrubber(
+        ("password ",),
+        r"(?i)((?<![\w'\"`])password (?:is )?)"
+        r"(?:\"[^\s\"]{1,128}\"|(?=[\w!#-]{0,64}\d)(?=\d{0,64}[a-z])[\w!#-]{5}[^\s,;)'\"]*)",
+        rf"\1{MASKED}",
+    ),
+    Scrubber(("=", ":"), r"(?s).+", lambda whole: _assignments(whole[0])),
     Scrubber(
         _KEY_PREFIXES,
         r"(?<![\w-])(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|ya29\.[\w.-]{20,}"
