@@ -5,13 +5,12 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from hashlib import file_digest
 from typing import IO, Any
 
 from msgspec.structs import replace
 
 from valet_docs.errors import InputError
-from valet_docs.files import Files, Storage, locate
+from valet_docs.files import Files, Storage, locate, sha256_of
 from valet_docs.model import Origin, Result
 from valet_docs.readers import documents, parts, records, service
 from valet_docs.readers.base import Finding, Ignored, Problem, ReadOptions
@@ -66,7 +65,7 @@ def _read_file(files: Files, path: str, size: int, context: Context) -> Iterator
         for finding in _read_bytes(file, context):
             if isinstance(finding, Result) and not sha256:
                 with reopen() as again:
-                    sha256 = file_digest(again, "sha256").hexdigest()
+                    sha256 = sha256_of(again)
             yield _with_origin(finding, context, sha256)
 
 

@@ -61,6 +61,7 @@ class JsonRecords:
         self._text = ""
         self._at = 0
         self._line = line
+        self._first_column = 0  # of the text that is held
         self._pending = 0  # characters taken in since the last good record
 
     def __iter__(self) -> Iterator[Record]:
@@ -106,11 +107,16 @@ class JsonRecords:
     def _explain(self, error: json.JSONDecodeError) -> str:
         if self._text.startswith("{'", self._at):
             return "is a printed Python dict, not JSON; write it with json.dump"
-        if self._may_go_on(error) and not self._text.rstrip().endswith("}", error.pos):
+        inside = error.pos > self._at and self._text.find("}", error.pos) < 0
+        if error.msg.startswith("Unterminated") or (inside and self._may_go_on(error)):
             return "is not valid JSON: it ends early, so it was probably cut short"
         line = self._line + self._text.count("\n", self._at, error.pos)
         cause = error.msg.removesuffix(" at")
-        return f"is not valid JSON: {cause} at line {line}, column {error.colno}"
+        return f"is not valid JSON: {cause} at line {line}, column {self._column(error.pos) + 1}"
+
+    def _column(self, place: int) -> int:
+        line_break = self._text.rfind("\n", 0, place)
+        return place + self._first_column if line_break < 0 else place - line_break - 1
 
     def _skip_broken(self) -> None:
         """Move to the next line that opens an object and is indented as the broken one was."""
@@ -148,6 +154,7 @@ class JsonRecords:
             if size > 3 * len(held):
                 break
         if size:
+            self._first_column = self._column(self._at)
             self._text, self._at = "".join(pieces), 0
             self._pending += size
         return size > 0

@@ -57,17 +57,24 @@ def _build(definition: bytes) -> Rule:
     assertion = read_assertion(name, kwargs)
     condition = read_condition(kwargs.get("row_condition"))
     description = text(description or kwargs.get("description")).strip()
-    mostly = kwargs.get("mostly")
     return Rule(
         id=_rule_id(name, assertion, condition, description),
         name=name,
         assertions=(assertion,),
         condition=condition,
-        mostly=float(mostly) if type(mostly) in (int, float) and 0 <= mostly < 1 else None,
+        mostly=_share(kwargs.get("mostly")),
         severity=_SEVERITIES.get(text(severity).lower(), "error"),
         description=description,
         notes="\n\n".join(dict.fromkeys(part for note in notes for part in _paragraphs(note))),
     )
+
+
+def _share(mostly: Any) -> float | None:
+    try:
+        share = float(text(mostly))
+    except ValueError:
+        return None
+    return share if 0 <= share < 1 else None
 
 
 def _paragraphs(notes: Any) -> list[str]:

@@ -1,0 +1,159 @@
+"""Finding inputs, on a disk and in a store that is reached through fsspec."""
+
+import json
+import subprocess
+import sys
+
+import fsspec
+import pytest
+from fsspec.implementations.memory import MemoryFileSystem
+
+import valet_docs
+from tests.support.cli import run
+from tests.support.gx_reading import outcome, result, save, suite
+from tests.support.paths import ROOT
+from valet_docs.errors import ValetDocsError
+from valet_docs.readers.discovery import discover
+
+RUN = "20260312T023000Z-" + "0" * 32
+STORED = "gx/uncommitted/validations/daily/__none__/20260312T023000.000000Z/db-orders.json"
+TREE = {
+    "a.json": suite(name="a"),
+    "notes.md": "Notes",
+    "deep/er/b.json": suite(name="b"),
+    "node_modules/c.json": {},
+    f"runs/{RUN}/summary.json": {},
+    "gx/great_expectations.yml": "",
+    "gx/expectations/daily.json": {},
+    "gx/checkpoints/nightly.json": {"id": "c1", "name": "nightly"},
+    STORED: suite(checkpoint_id="c1"),
+}
+
+
+@pytest.fixture
+def bucket(tmp_path):
+    root = f"memory://{tmp_path.name}"
+    memory = fsspec.filesystem("memory")
+    memory.pipe({f"{root}/{name}": json.dumps(value).encode() for name, value in TREE.items()})
+    yield root
+    memory.rm(root, recursive=True)
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name, value in TREE.items():
+        save(tmp_path / "in" / name, value)
+    return tmp_path / "in"
+
+
+@pytest.fixture(params=["folder", "bucket"])
+def root(request):
+    return str(request.getfixturevalue(request.param))
+
+
+def names(root, source, **options):
+    return [item.url.removeprefix(root + "/") for item in discover(source, {}, **options).items]
+
+
+def test_a_folder_is_searched_and_the_rest_is_listed_with_reasons(root):
+    assert names(root, root) == ["a.json", "deep/er/b.json", STORED]
+    ignored = {i.path.removeprefix(root + "/"): i.reason for i in discover(root, {}).ignored}
+    assert ignored == {
+        "notes.md": "a document, not a result",
+        "node_modules": "a tool's own folder",
+        f"runs/{RUN}": "a valet run with no manifest.json, so it never finished",
+        "gx/great_expectations.yml": "a configuration file, not a result",
+        "gx/expectations": "GX expectation suites, not results",
+        "gx/checkpoints": "GX checkpoint settings, not results",
+    }
+
+
+def test_files_and_globs(root):
+    assert names(root, f"{root}/a.json") == ["a.json"]
+    assert names(root, f"{root}/*.json") == ["a.json"]
+    assert names(root, f"{root}/**/[ab].json") == ["a.json", "deep/er/b.json"]
+    assert names(root, f"{root}/de*") == ["deep/er/b.json"]
+    assert names(root, f"{root}/runs/**/*.json") == []
+
+
+@pytest.mark.parametrize("part", ["gx", "gx/uncommitted/validations", STORED, "gx/**/db-*.json"])
+def test_a_gx_project_names_its_checkpoints(root, part):
+    assert result(f"{root}/{part}").rule_group == "nightly"
+
+
+@pytest.mark.parametrize(("name", "cause"), [("no", "does not exist"), ("*.no", "Nothing matches")])
+def test_a_source_that_is_not_there(root, name, cause):
+    with pytest.raises(ValetDocsError, match=cause):
+        discover(f"{root}/{name}", {})
+
+
+def test_the_excluded_folder_is_left_out(root):
+    assert names(root, root, exclude=f"{root}/deep") == ["a.json", STORED]
+
+
+def test_a_name_with_brackets_is_not_a_glob(tmp_path):
+    assert result(save(tmp_path / "run [1].json", suite())).suite == "daily"
+
+
+def test_a_link_that_loops_is_not_followed(folder):
+    (folder / "deep/loop").symlink_to(folder)
+    assert len(discover(str(folder), {}).items) == 3
+
+
+def test_the_version_changes_with_the_content_and_with_checkpoint_names(folder):
+    def version():
+        return discover(str(folder / STORED), {}).items[0].version
+
+    first = version()
+    assert version() == first
+    save(folder / "gx/checkpoints/nightly.json", {"id": "c1", "name": "renamed"})
+    second = version()
+    save(folder / STORED, suite(name="longer name"))
+    assert len({first, second, version()}) == 3
+
+
+def test_what_a_site_holds_is_not_downloaded_again(bucket, tmp_path, monkeypatch):
+    source, site = f"{bucket}/deep", tmp_path / "site"
+    valet_docs.build(source, site)
+    memory, downloads = fsspec.filesystem("memory"), []
+    memory.pipe(f"{source}/new.json", json.dumps(suite(name="new")).encode())
+    download = MemoryFileSystem.cat_file
+    monkeypatch.setattr(
+        MemoryFileSystem, "cat_file", lambda fs, path: downloads.append(path) or download(fs, path)
+    )
+    assert valet_docs.build(source, site).results.total == 2
+    assert [path.rpartition("/")[2] for path in downloads] == ["new.json"]
+
+
+def test_a_failed_download_is_a_problem(bucket, monkeypatch):
+    def time_out(fs, path):
+        raise RuntimeError("timed out")
+
+    monkeypatch.setattr(MemoryFileSystem, "cat_file", time_out)
+    assert outcome(f"{bucket}/a.json") == (0, ["cannot be read: timed out"])
+
+
+def test_a_site_inside_its_source_is_not_read_back(folder):
+    for _ in range(2):
+        ran = run("build", folder, "-o", folder / "site")
+        assert (ran.code, ran.json["results"]["total"]) == (0, 3)
+    assert "a valet-docs site" in " ".join(i.reason for i in discover(str(folder), {}).ignored)
+
+
+def test_exit_codes(folder, tmp_path):
+    site = tmp_path / "site"
+    assert run("build", folder / "absent", "-o", site).code == 2
+    assert run("build", folder / "runs", "-o", site).code == 1
+    broken = save(folder / "broken.json", '{"results": [')
+    ran = run("build", folder, "-o", site)
+    assert (ran.code, ran.json["results"]["total"]) == (1, 3)
+    assert [problem["path"] for problem in ran.json["problems"]] == [broken.as_posix()]
+
+
+def test_reading_local_gx_results_imports_nothing_heavy(folder):
+    script = (
+        "import sys; from tests.support.gx_reading import result; result(sys.argv[1]); "
+        "print(*{'fsspec', 'pyarrow', 'jinja2', 'importlib.metadata'} & sys.modules.keys())"
+    )
+    command = [sys.executable, "-c", script, folder / "a.json"]
+    assert subprocess.check_output(command, text=True, cwd=ROOT).strip() == ""
