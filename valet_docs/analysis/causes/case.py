@@ -5,7 +5,14 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from valet_docs.analysis.causes.checks import claim, failure_share, figure, is_stray, metric
+from valet_docs.analysis.causes.checks import (
+    claim,
+    failure_share,
+    figure,
+    is_stray,
+    metric,
+    offending_values,
+)
 from valet_docs.analysis.causes.seasons import Level, level
 from valet_docs.model import TROUBLE, Check, Result
 from valet_docs.views import Evidence, Onset
@@ -171,10 +178,24 @@ class Case:
         """The check's last figures before the trouble."""
         return [v for _, old in self.past(check)[-10:] if (v := figure(old, index)) is not None]
 
+    def level(self, check: Check) -> Level | None:
+        """The check's figure against what was usual for the day of the week."""
+        figures = ((run.run_time, figure(old)) for run, old in self.past(check))
+        points = [(time, value) for time, value in figures if value is not None]
+        return level(points, self.result.run_time, figure(check))
+
     def neighbours(self, symptom: Symptom) -> list[Symptom]:
         """The case's other failures on the same columns."""
         nearby = (s for c in symptom.columns[:_NEIGHBOURS] for s in self.by_column[c][:_NEIGHBOURS])
         return [other for other in dict.fromkeys(nearby) if other is not symptom]
+
+    def has_better_witness(self, symptom: Symptom) -> bool:
+        """Whether another failure on the column counts its rows, or names values as this cannot."""
+        is_blind = symptom.kind in ("metric", "distribution")
+        return any(
+            other.share is not None or (is_blind and offending_values(other.check))
+            for other in self.neighbours(symptom)
+        )
 
     def checks_on(self, column: str) -> list[Check]:
         """The result's checks on a column, passing ones included."""

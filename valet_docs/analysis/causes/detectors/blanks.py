@@ -19,7 +19,7 @@ def missing_values(case: Case) -> Iterator[Finding]:
         return
     for column, symptoms in case.by_column.items():
         direct = dict.fromkeys(s for s in symptoms if _is_about_blanks(s, column))
-        if measured := _jump(case, column):
+        if measured := blank_jump(case, column):
             now, usual, runs = measured
             # Blanks do not make other values wrong, but they do upset totals and types.
             upset = [s for s in symptoms if s in direct or _is_upset_by_blanks(s, now)]
@@ -101,7 +101,7 @@ def _is_unmeasured(case: Case, symptom: Symptom) -> bool:
     return symptom.share is None or not usual or _is_jump(symptom.share, usual)
 
 
-def _jump(case: Case, column: str) -> tuple[float, float, int] | None:
+def blank_jump(case: Case, column: str) -> tuple[float, float, int] | None:
     """The column's share of blanks, its usual share and the runs behind that, if it leapt."""
     for check in case.checks_on(column):
         now = _blank_share(case.result, check)

@@ -67,11 +67,8 @@ def _strength(case: Case, symptom: Symptom) -> float:
         return _repeated_value(case, symptom)
     if not _counts_values(symptom):
         return 0
-    # A check that counts rows is the better witness of what happened to the column.
-    if any(other.share is not None for other in case.neighbours(symptom)):
-        return 0
     # What comes and goes is not new.
-    if symptom.spells >= 2:
+    if symptom.spells >= 2 or case.has_better_witness(symptom):
         return 0
     check = symptom.check
     if symptom.kind in _VALUE_SETS:
@@ -87,8 +84,10 @@ def _strength(case: Case, symptom: Symptom) -> float:
     if symptom.kind == "distribution":
         # A category that the expected distribution lacks makes the divergence infinite.
         return 0.5 if now is None and usual else 0
-    if symptom.metric == "distinct_count" and now and usual:
-        return 0.7 if max(usual[-5:]) < now <= median(usual) + 3 and now < 100 else 0
+    if symptom.metric == "distinct_count" and now and usual and max(usual[-5:]) < now < 100:
+        # Each stray row adds a value too, so the more there are, the less they look like labels.
+        added = now - median(usual)
+        return 0.7 if added <= 1 else 0.5 if added <= 2 else 0
     return 0
 
 

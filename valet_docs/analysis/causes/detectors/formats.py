@@ -102,10 +102,10 @@ def _reshaped(case: Case, symptom: Symptom, values: list[Any]) -> Sign | None:
         was, now = past[-1][1].observed if past else None, check.observed
         if instant(was) and not instant(now) and not is_masked(now) and re.match(_DATE, now[:40]):
             return 0.85, "dates are written another way"
-    elif symptom.metric == "distinct_count":
+    elif symptom.metric == "distinct_count" and not case.has_better_witness(symptom):
         count, usual = figure(check), case.usual(check)
-        if count and usual and 0 < median(usual) < 50 and 1.7 <= count / median(usual) <= 4:
-            return 0.56, "each value seems to come in several spellings"
+        if count and usual and 2 < median(usual) < 50 and 1.8 <= count / median(usual) <= 2:
+            return 0.56, "it has twice the usual distinct values, as if each had two spellings"
     elif symptom.kind == "distinct_contains":
         wanted = len(listed(symptom.claim.params.get("values")))
         absent = [sample.total or len(sample.rows) for sample in check.samples]

@@ -6,8 +6,8 @@ from valet_docs import wording
 from valet_docs.analysis.causes import edits, phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
 from valet_docs.analysis.causes.changes import same_inputs
-from valet_docs.analysis.causes.checks import ADDITIVE_METRICS, claim, figure, readings
-from valet_docs.analysis.causes.seasons import Level, level
+from valet_docs.analysis.causes.checks import ADDITIVE_METRICS, claim, readings
+from valet_docs.analysis.causes.seasons import Level
 from valet_docs.analysis.causes.values import instant, is_masked, median, number
 from valet_docs.model import Result
 from valet_docs.views import Evidence
@@ -67,7 +67,7 @@ def _follow_volume(case: Case, volume: Level) -> list[Symptom]:
         if symptom.metric == "row_count" or symptom.kind in _COVERAGE_KINDS:
             follows = True
         elif symptom.metric in ADDITIVE_METRICS:
-            own = _own_level(case, symptom)
+            own = case.level(symptom.check)
             low, high = sorted((volume.ratio, 1))
             follows = own is None or 0.7 * low < own.ratio < 1.3 * high
         elif volume.ratio > 1:
@@ -83,19 +83,10 @@ def _follow_volume(case: Case, volume: Level) -> list[Symptom]:
     return found
 
 
-def _own_level(case: Case, symptom: Symptom) -> Level | None:
-    points = [
-        (run.run_time, value)
-        for run, old in case.past(symptom.check)
-        if (value := figure(old)) is not None
-    ]
-    return level(points, case.result.run_time, figure(symptom.check))
-
-
 def _common_fall(case: Case) -> list[Symptom]:
     """Totals that fell, in a result that records no row count."""
     totals = [s for s in case.judged if s.metric in ("sum", "distinct_count")]
-    return [s for s in totals if (own := _own_level(case, s)) and own.unusual and own.ratio < 0.8]
+    return [s for s in totals if (own := case.level(s.check)) and own.unusual and own.ratio < 0.8]
 
 
 def duplicate_load(case: Case) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ from valet_docs import wording
 from valet_docs.analysis.causes import phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
 from valet_docs.analysis.causes.checks import failing_values, figure, metric
+from valet_docs.analysis.causes.detectors.blanks import blank_jump
 from valet_docs.analysis.causes.values import listed, median, noise, number
 from valet_docs.model import Check, Result
 from valet_docs.views import Evidence
@@ -67,6 +68,8 @@ def _shift(case: Case, column: str) -> Shift | None:
     checks = [check for check in case.checks_on(column) if metric(check.rule) in _METRICS]
     for check in sorted(checks, key=lambda check: _METRICS.index(metric(check.rule))):
         name = metric(check.rule)
+        if name == "sum" and blank_jump(case, column):
+            continue  # it is the total of fewer values
         index = len(listed(check.observed)) // 2
         now = _per_row(case.result, check, name, index)
         past = [_per_row(run, old, name, index) for run, old in case.past(check)[-14:]]
@@ -150,7 +153,8 @@ def _overshoot(case: Case, symptom: Symptom) -> float:
         far = (high and value > 5 * high > 0) or (low and 0 < 5 * value < low)
         return 0.6 if far and symptom.metric in _METRICS[:_CENTRAL] else 0
     if symptom.kind == "distribution":
-        return 0.42 if case.usual(check) else 0
+        is_numeric = any(metric(c.rule) in _METRICS for c in case.checks_on(symptom.columns[0]))
+        return 0.52 if is_numeric and case.usual(check) else 0
     usual = case.usual(check)
     if symptom.share is None or symptom.share < max([0.3, *(2 * s for s in usual[-1:])]):
         return 0

@@ -25,6 +25,7 @@ _MISTYPED = (
     r"|can't multiply sequence|has no len|expected string|must be (str|real number)|non-numeric"
     r"|operator does not exist|function .{1,80} does not exist|type mismatch|invalid input syntax"
     r"|no matching signature|conversion failed|ufunc|not (a )?numeric|cannot be cast"
+    r"|no kernel matching|large_string|'str' (object|and)|data type \w+ is invalid|cannot apply"
 )
 _EXHAUSTED = r"(?i)memory|allocate|timed? ?out|connection|errno|permission|denied|locked|quota"
 _SCHEMA_STEP = "Ask the owner of the source about the change; then restore it or update the checks."

@@ -201,14 +201,20 @@ def flaky(case: Case) -> Iterator[Finding]:
 
 def _flaky_summary(case: Case, symptom: Symptom) -> str:
     measure = phrases.measure(symptom)
-    volume = case.volume if symptom.metric in ADDITIVE_METRICS else None
-    if volume and volume.quiet_day and not volume.unusual:
+    if _is_weekly_dip(case, symptom):
         return f"{measure} is as usual for this day of the week; the bound ignores the weekly dip."
     if not _breach(symptom):
         return f"A check on {phrases.subject(symptom)} fails on and off."
     if symptom.spells:
         return f"{measure} is much as usual: its bound is so tight that it fails on and off."
     return f"{measure} is much as usual, but its bound sits inside normal variation."
+
+
+def _is_weekly_dip(case: Case, symptom: Symptom) -> bool:
+    if symptom.metric not in ADDITIVE_METRICS:
+        return False
+    own = case.level(symptom.check)
+    return own is not None and own.quiet_day and not own.unusual
 
 
 def _within_noise(case: Case, symptom: Symptom, reading: Reading, values: list[float]) -> float:
@@ -228,6 +234,8 @@ def _within_noise(case: Case, symptom: Symptom, reading: Reading, values: list[f
         if symptom.metric in ADDITIVE_METRICS and case.volume and case.volume.unusual:
             return 0.55 if ordinary else 0
         return (0.91 if spells > 2 else 0.87) if ordinary else 0
+    if _is_weekly_dip(case, symptom):
+        return 0.8
     if distance > 3.5 * wobble or any(other.stray for other in case.neighbours(symptom)):
         return 0
     return 0.72 if spells else 0.45

@@ -1,0 +1,1 @@
+"""Generated incidents with known causes, for scoring the root cause analysis."""
