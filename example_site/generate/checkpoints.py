@@ -146,6 +146,7 @@ PAYMENTS = Suite(
     [
         gxe.ExpectTableRowCountToBeBetween(min_value=700, max_value=1500),
         gxe.ExpectColumnValuesToBeUnique(column="payment_id"),
+        gxe.ExpectColumnValuesToBeInSet(column="provider", value_set=list(tables.PROVIDERS)),
         gxe.ExpectColumnValuesToBeInSet(column="network", value_set=list(tables.TEST_CARDS)),
         gxe.ExpectColumnValueLengthsToEqual(column="card_number", value=16),
         gxe.ExpectColumnPairValuesAToBeGreaterThanB(column_A="amount", column_B="fee"),

@@ -26,6 +26,7 @@ CATEGORIES = {
     "packs": ("rucksack", 60, 900),
 }
 RANGES = ["Alder", "Birch", "Cairn", "Fell", "Heather", "Ridge", "Tarn"]
+PROVIDERS = {"northpay": 61, "quaypay": 35, "tillbridge": 4}  # per cent of payments
 # The card networks' published test numbers, which belong to nobody.
 TEST_CARDS = {"visa": "4111111111111111", "mastercard": "5555555555554444"}
 
@@ -134,7 +135,7 @@ def payments(day: Day) -> list[Row]:
         if order["status"] not in ("paid", "shipped"):
             continue
         network = random.choice(list(TEST_CARDS))
-        provider = random.choices(["northpay", "tillbridge"], [96, 4])[0]
+        provider = random.choices(list(PROVIDERS), list(PROVIDERS.values()))[0]
         fee = round(0.2 + order["total"] * 0.014, 2)
         twice = provider == "tillbridge" and day.ago <= FEE_TAKEN_TWICE_SINCE
         rows.append(

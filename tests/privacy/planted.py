@@ -77,6 +77,7 @@ def gx_checks(column, markers):
             "values_to_be_odd", {"like": setting()}, observed_value=cell(),
             details={"worst": [cell()], cell(): 1}, extra={"deep": {"er": cell()}},
         ),
+        gx_check("expect_column_to_look_right", {"column": "note"}, error=f"bad row {row()}"),
         on_note(**counts, unexpected_rows=[row()], partial_unexpected_list=[VISIBLE]),
         on_note(**counts, unexpected_index_column_names=[column], unexpected_index_list=[row()]),
         on_note(**counts, unexpected_index_list=[{column: [cell()]}]),

@@ -33,10 +33,12 @@ def plant(tmp_path, column):
 
 
 def public_files(site):
+    """The log is left out, since it records the change of masks."""
+    own = ("store", "manifest.json", "log.html")
     return {
         path.relative_to(site): path.read_bytes()
         for path in site.rglob("*")
-        if path.is_file() and path.relative_to(site).parts[0] not in ("store", "manifest.json")
+        if path.is_file() and path.relative_to(site).parts[0] not in own
     }
 
 
@@ -113,7 +115,7 @@ def test_masks_clear_a_site_of_the_samples(site, folder):
                         values.setdefault(column, set()).add(cell)
     # Some samples are damaged on purpose, which is exit 1.
     assert run("build", folder, "-o", site).code < 2
-    assert run("build", "-o", site, "--mask", "email").code == 0
+    assert run("build", "-o", site, "--mask", "*mail").code == 0
     assert traces(site, values["email"]) == {}
     assert run("build", "-o", site, "--no-samples").code == 0
     assert traces(site, values.get("order_id", ())) == {}

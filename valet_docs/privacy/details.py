@@ -50,6 +50,7 @@ class Scope(Struct, frozen=True):
     caution: Caution
     hides_values: bool  # of the columns that it checks
     hides_observed: bool
+    hides_error: bool
 
 
 def protect_details(details: dict[str, Any], scope: Scope, depth: int = 0) -> dict[str, Any]:
@@ -77,7 +78,7 @@ def _reader_entry(key: str, v: Any, scope: Scope) -> Any:
         return clean_setting(v)
     if key in _MESSAGES:
         # The check's own error and findings keep whatever part of these is safe.
-        return hidden(v) if scope.caution is Caution.CERTAIN else clean_setting(v)
+        return hidden(v) if scope.hides_error else clean_setting(v)
     return _UNLISTED
 
 

@@ -89,8 +89,14 @@ def _hides_observed(rule: SafeRule, context: _Context) -> bool:
     return rule.observes != "summary" and not context.policy.masking.samples
 
 
+def _hides_error(rule: SafeRule, context: _Context) -> bool:
+    """A custom check's code can read, and quote, columns that it does not name."""
+    needed = Caution.POSSIBLE if rule.observes == "unknown" else Caution.CERTAIN
+    return context.caution >= needed
+
+
 def _check(check: Check, rule: SafeRule, context: _Context) -> Check:
-    policy, caution = context.policy, context.caution
+    policy = context.policy
     changes: dict[str, Any] = {"rule": rule.rule} if rule.changed else {}
     if check.observed is not None:
         hide = _hides_observed(rule, context)
@@ -100,7 +106,7 @@ def _check(check: Check, rule: SafeRule, context: _Context) -> Check:
     if check.error:
         error = clean_text(check.error)
         # A check that was never evaluated read no cell that it could quote.
-        may_quote = caution is Caution.CERTAIN and check.status != "not_evaluated"
+        may_quote = _hides_error(rule, context) and check.status != "not_evaluated"
         changes["error"] = without_cells(error, rule.columns) if may_quote else error
     if check.findings:
         changes["findings"] = tuple(map(clean_text, check.findings))
@@ -128,6 +134,7 @@ def _evidence(check: Check, rule: SafeRule, context: _Context) -> dict[str, Any]
         or not keeps_samples
         or (is_untied and context.caution is Caution.CERTAIN),
         hides_observed=_hides_observed(rule, context),
+        hides_error=_hides_error(rule, context),
     )
     changes: dict[str, Any] = {"details": protect_details(check.details, scope)}
     if keeps_samples:
