@@ -12,6 +12,7 @@ from valet_docs.files import Files
 BLOCK_BYTES = 1 << 20
 WHOLE_BYTES = 4 << 20  # a part up to this size is one block, and so one request to a bucket
 _BLOCKS_AHEAD = 8
+_REQUEST_BYTES = 16 << 20  # read from a bucket at a time
 
 
 class Part(NamedTuple):
@@ -55,7 +56,8 @@ def _hashed_blocks(
     # Hashing releases the interpreter's lock, so it runs beside the search of each block.
     hashing: deque[Future[None]] = deque()
     raw: Any = files.open(path)
-    with io.BufferedReader(raw) as file, ThreadPoolExecutor(1) as hasher:
+    buffer_size = _REQUEST_BYTES if files.remote else io.DEFAULT_BUFFER_SIZE
+    with io.BufferedReader(raw, buffer_size) as file, ThreadPoolExecutor(1) as hasher:
         while block := _next_block(file, part.format):
             hashing.append(hasher.submit(update, block))
             yield block

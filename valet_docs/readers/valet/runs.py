@@ -60,7 +60,7 @@ def _read(run: RunFolder, options: ReadOptions) -> Result:
     )
     if not run.damage:
         return result
-    caveat = Caveat("damaged_evidence", f"Some of the run's files were not used: {_faults(run)}.")
+    caveat = Caveat("damaged_evidence", f"Damaged evidence was left out: {_faults(run)}.")
     completeness = min(result.completeness, 2)
     return replace(result, caveats=(caveat, *result.caveats), completeness=completeness)
 
