@@ -9,6 +9,7 @@ import pytest
 
 from example_site.generate.valet_rules import Rule
 from tests.benchmarks.valet_runs import write_history
+from tests.support.paths import ROOT
 from tests.support.valet_folders import edit, order, seal, to_parquet, write_run
 from tests.support.valet_reading import caveats, checks, column, facts, findings, sample, sound
 from valet_docs.model import Result
@@ -95,8 +96,8 @@ def test_after_a_schema_rejection_no_check_passes():
     result = sound(sample("header_rejected"))
     found = checks(result)
     assert found.pop("INGEST_SCHEMA").findings == (
-        "Column state: undeclared input column",
-        "Column status: required input column is absent",
+        "Column state is not expected",
+        "Column status is missing",
     )
     assert {check.status for check in found.values()} == {"not_evaluated"}
     assert (list(caveats(result)), result.row_count) == (["schema_incompatible"], None)
@@ -169,4 +170,6 @@ def test_pyarrow_is_imported_only_for_failing_rows_in_parquet(tmp_path):
         "import sys; from tests.support.valet_reading import findings;"
         f"print(len(findings({str(tmp_path)!r})), {{'pyarrow', 'fsspec'}} & set(sys.modules))"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "2 set()\n"
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], text=True, cwd=ROOT) == "2 set()\n"
+    )

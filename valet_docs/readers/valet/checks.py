@@ -21,9 +21,12 @@ _GATES = frozenset({"columns_exist", "schema_matches"})
 _INGEST_PROBLEMS = frozenset(
     {"type", "null", "missing_field", "extra_field", "malformed", "schema"}
 )
+# Any other reason is shown in valet's own words.
 _SCHEMA_REASONS = {
     "MISSING_COLUMN": "is missing",
     "UNEXPECTED_COLUMN": "is not expected",
+    "required input column is absent": "is missing",
+    "undeclared input column": "is not expected",
     "TYPE_MISMATCH": "has the wrong type",
     "SCHEMA_MISMATCH": "does not match the expected layout",
     "UNCASTABLE_VALUE": "has values that cannot be read as its type",
@@ -152,8 +155,6 @@ def _count_rows(check: Check, summary: Summary) -> None:
     check.counts = _counts(*skipped, coverage.metadata_claimed_rows)
     if code in summary.not_applicable or not check.rule.condition:
         check.evaluated_count = max(coverage.value_rows - sum(skipped), failed)
-    if trusted := coverage.metadata_claimed_rows:
-        check.findings += (f"{rows(trusted)} passed on Parquet statistics alone, unread",)
 
 
 def _why_not_evaluated(check: Check, summary: Summary, pipeline: Pipeline) -> str:
@@ -213,7 +214,3 @@ def _observed(value: Any) -> Any:
     if isinstance(value, str):
         return number(value)
     return value if isinstance(value, int | float) else None
-
-
-def rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"

@@ -16,6 +16,7 @@ _ISSUE_COLUMNS = (
     """    "row": 'UBIGINT', line: 'UBIGINT', "column": 'VARCHAR', reason: 'VARCHAR'"""
 )
 _ISSUE_FIELDS = 'source, "row", line, "column", reason'
+_POSITIONS_ONLY = "-- The run folder lacks these rows, so this lists where they are in the input.\n"
 _CSV_OPTIONS = (
     """header = true, delim = ',', quote = '"', escape = '"'""",
     r"nullstr = '\N', all_varchar = true",
@@ -43,7 +44,7 @@ class Queries:
         elif buckets := self._sound("error", "warn") if warning else self._sound("error"):
             sql = self._rows(issues, where, buckets)
         else:
-            sql = self._issues(issues, where, [])
+            sql = _POSITIONS_ONLY + self._issues(issues, where, [])
         return (Query(sql, "duckdb"),)
 
     def _sound(self, *kinds: str) -> list[Part]:

@@ -10,7 +10,7 @@ from valet_docs.errors import InputError
 from valet_docs.model import Caveat, Check, Input, Origin, Result, Status
 from valet_docs.readers.base import ReadOptions
 from valet_docs.readers.valet import names
-from valet_docs.readers.valet.checks import NOT_APPLICABLE, UNEVALUABLE, build_checks, rows
+from valet_docs.readers.valet.checks import NOT_APPLICABLE, UNEVALUABLE, build_checks
 from valet_docs.readers.valet.documents import Source, Summary
 from valet_docs.readers.valet.facts import run_facts
 from valet_docs.readers.valet.rules import Pipeline
@@ -119,6 +119,10 @@ def warnings(checks: list[Check]) -> Iterator[Caveat]:
         yield Caveat("warnings", f"{subject} at warning level did not hold.")
 
 
+def _rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
+
+
 def _version(source: Source) -> str:
     # An ETag comes first: on S3 it stays the same when the same bytes are uploaded again.
     mark = source.etag or source.version_id or source.modified
@@ -128,11 +132,11 @@ def _version(source: Source) -> str:
 def _caveats(summary: Summary, checks: list[Check]) -> Iterator[Caveat]:
     warned = list(warnings(checks))
     if summary.warn and not warned:
-        warned = [Caveat("warnings", f"{rows(summary.warn)} had warnings.")]
+        warned = [Caveat("warnings", f"{_rows(summary.warn)} had warnings.")]
     yield from warned
     trusted = summary.coverage.metadata_claimed_rows
     if trusted:
-        text = f"{rows(trusted)} passed on Parquet footer statistics, trusted unread."
+        text = f"{_rows(trusted)} passed on Parquet footer statistics, trusted unread."
         yield Caveat("trusted_unread", text)
     if summary.rejected:
         text = "The input's columns were rejected, so no rows were checked."
