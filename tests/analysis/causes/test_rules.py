@@ -1,6 +1,18 @@
 import pytest
+from msgspec.structs import replace
 
-from tests.analysis.causes.stories import WOBBLE, diagnosis, kinds, rows, run, stat, steady, top
+from tests.analysis.causes.stories import (
+    WOBBLE,
+    diagnosis,
+    kinds,
+    rows,
+    rule,
+    run,
+    stat,
+    steady,
+    top,
+)
+from valet_docs.model import Check
 
 HISTORY = [run(stat("mean", "price", 60 * w, 40, 80)) for w in WOBBLE]
 
@@ -55,3 +67,22 @@ def test_an_edit_to_another_check_is_listed_but_not_blamed():
     found = diagnosis(*[day(80, 0)] * 5, day(85, 600))
     assert [cause.kind for cause in found.causes] == ["missing_values"]
     assert found.changes[0].startswith("Check edited:")
+
+
+def test_an_edited_list_of_columns_is_no_schema_change():
+    before = Check(rule("columns_match", names=["a"]), "pass", observed=["a"])
+    now = Check(rule("columns_match", names=["a", "b"]), "fail", observed=["a"])
+    assert kinds(*steady(before), run(now)) == ["rule_changed"]
+
+
+def test_a_twin_that_takes_over_the_id_of_an_older_check_was_added():
+    older, twin = stat("mean", "price", 60, 40, 80), stat("mean", "price", 60, high=50)
+    renumbered = replace(older, rule=replace(older.rule, id="mean-price-2"))
+    found = diagnosis(*HISTORY, run(twin, renumbered))
+    assert found.causes[0].summary == "A new check on price was added, and has not passed yet."
+    assert found.changes == ("Check added: “The average of price is at most 50”.",)
+
+
+def test_a_check_is_not_new_just_because_only_failures_were_recorded():
+    before, now = run(rows("unique", "id", 2)), run(rows("not_null", "note", 600))
+    assert kinds(before, now) == ["missing_values"]

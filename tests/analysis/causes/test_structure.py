@@ -82,3 +82,8 @@ def test_rows_that_could_not_be_read():
 def test_an_extra_field_is_a_new_layout_only_in_most_rows(failed, kind):
     now = run(MEAN, rows("ingest", "", failed, problem="extra_field"))
     assert kinds(*steady(MEAN), now) == [kind]
+
+
+def test_a_new_check_that_names_no_real_column_is_no_schema_change():
+    typo = raised(rows("not_null", "prise"), 'The column "prise" in BatchData does not exist.')
+    assert kinds(*steady(MEAN), run(MEAN, typo)) == ["engine_error", "rule_changed"]

@@ -61,3 +61,8 @@ def test_a_bound_that_ignores_the_weekend():
 
 def test_one_earlier_stray_does_not_make_a_check_flaky():
     assert kinds(*(run(rows("not_null", "id", n)) for n in (0, 0, 2, 0, 0, 0, 3))) == []
+
+
+def test_a_weekly_dip_to_almost_nothing_in_a_huge_total():
+    totals = [1e-200 if day % 7 > 4 else 1e90 * (day + 1) for day in range(18)]
+    assert top(*(run(stat("sum", "x", t, high=1.75e91)) for t in totals)).checks == ("sum-x",)

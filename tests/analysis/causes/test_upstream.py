@@ -71,3 +71,8 @@ def test_names_match_in_any_case_and_feeds_may_form_a_loop():
     loop = {"a": ("b",), "b": ("a", "raw")}
     assert may_explain(onset("raw", "USER_ID"), "orders", {"userId"}, loop)
     assert may_explain(onset("raw", "x"), "a", {"y"}, loop)
+
+
+def test_a_feed_is_not_blamed_for_a_flaky_check_on_another_column():
+    days = [run(stat("mean", "price", 60 + day % 3, high=61.5)) for day in range(DAYS + 1)]
+    assert kinds(*days, onsets=[onset("raw", "")], feeds={"orders": ("raw",)}) == ["flaky"]

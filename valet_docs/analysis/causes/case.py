@@ -13,6 +13,7 @@ from valet_docs.analysis.causes.checks import (
     metric,
     offending_values,
 )
+from valet_docs.analysis.causes.lineage import NEIGHBOURS, History
 from valet_docs.analysis.causes.seasons import Level, level
 from valet_docs.model import TROUBLE, Check, Result
 from valet_docs.views import Evidence, Onset
@@ -20,67 +21,6 @@ from valet_docs.views import Evidence, Onset
 Feeds = Mapping[str, tuple[str, ...]]
 
 _UNJUDGED = ("error", "not_evaluated")
-# A detector looks at no more checks of one column than this, which keeps its work linear.
-_NEIGHBOURS = 20
-
-
-class History:
-    """A result and the runs before it, with each check traced back through them."""
-
-    def __init__(self, result: Result, earlier: Sequence[Result]) -> None:
-        self.result = result
-        self.earlier = earlier
-        self._places = {check.rule.id: place for place, check in enumerate(result.checks)}
-        self._traces: dict[str, list[Check | None]] = {}
-        self._indexes: dict[int, dict[object, Check]] = {}
-        self._volumes: dict[int, Level | None] = {}
-
-    def trace(self, check: Check) -> list[Check | None]:
-        """The check in each earlier run, or None where the run lacks it."""
-        key = check.rule.id
-        if key not in self._traces:
-            place = self._places[key]
-            self._traces[key] = [
-                run.checks[place]
-                if place < len(run.checks) and run.checks[place].rule.id == key
-                else self._find(check, run)
-                for run in self.earlier
-            ]
-        return self._traces[key]
-
-    def _find(self, check: Check, run: Result) -> Check | None:
-        index = self._indexes.get(id(run))
-        if index is None:
-            # A rule that was deleted and written again has a new id, but is the same check.
-            index = self._indexes[id(run)] = {
-                old.rule.id
-                if old.rule.id in self._places
-                else (old.rule.name, old.rule.columns): old
-                for old in run.checks
-            }
-        return index.get(check.rule.id) or index.get((check.rule.name, check.rule.columns))
-
-    def volume(self, runs: int) -> Level | None:
-        """The row count against what the first `runs` runs make usual for the day of the week."""
-        if runs not in self._volumes:
-            now, earlier = self.result, self.earlier[:runs]
-            counts = [(run.run_time, float(run.row_count)) for run in earlier if run.row_count]
-            self._volumes[runs] = level(counts, now.run_time, now.row_count)
-        return self._volumes[runs]
-
-    @cached_property
-    def sampled(self) -> list[Check]:
-        """The first of this result's checks that come with samples."""
-        return [check for check in self.result.checks if check.samples][:_NEIGHBOURS]
-
-    @cached_property
-    def by_column(self) -> dict[str, list[Check]]:
-        """This result's checks, passing ones included."""
-        found: dict[str, list[Check]] = {}
-        for check in self.result.checks:
-            for column in check.rule.columns:
-                found.setdefault(column, []).append(check)
-        return found
 
 
 class Symptom:
@@ -186,7 +126,7 @@ class Case:
 
     def neighbours(self, symptom: Symptom) -> list[Symptom]:
         """The case's other failures on the same columns."""
-        nearby = (s for c in symptom.columns[:_NEIGHBOURS] for s in self.by_column[c][:_NEIGHBOURS])
+        nearby = (s for c in symptom.columns[:NEIGHBOURS] for s in self.by_column[c][:NEIGHBOURS])
         return [other for other in dict.fromkeys(nearby) if other is not symptom]
 
     def has_better_witness(self, symptom: Symptom) -> bool:
@@ -199,7 +139,18 @@ class Case:
 
     def checks_on(self, column: str) -> list[Check]:
         """The result's checks on a column, passing ones included."""
-        return self.history.by_column.get(column, [])[:_NEIGHBOURS]
+        return self.history.by_column.get(column, [])[:NEIGHBOURS]
+
+    def is_added(self, symptom: Symptom) -> bool:
+        """Whether the check first appeared in the run in which its trouble began."""
+        if symptom.kind == "ingest" or any(symptom.trace[: self.start]):
+            return False
+        return self._lists_passes
+
+    @cached_property
+    def _lists_passes(self) -> bool:
+        """A producer set to record only failures says nothing of the checks that held."""
+        return any(check.status == "pass" for run in self.before for check in run.checks)
 
     def link(self) -> str:
         """The id of the last run before the trouble."""

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from valet_docs import wording
 from valet_docs.analysis.causes import edits
-from valet_docs.analysis.causes.case import History
 from valet_docs.analysis.causes.checks import claim
+from valet_docs.analysis.causes.lineage import History
 from valet_docs.analysis.causes.phrases import some
 from valet_docs.analysis.causes.seasons import Level
 from valet_docs.model import Result, Rule
@@ -70,8 +70,8 @@ def _rules(history: History, place: int) -> list[str]:
     gone = {check.rule.id: check.rule for check in then.checks}
     changed: list[tuple[Rule | None, Rule | None]] = []
     for check in now.checks:
-        rule = check.rule
-        old = gone.pop(rule.id, None)
+        rule, counterpart = check.rule, history.counterpart(check, then)
+        old = gone.pop(counterpart.rule.id, None) if counterpart else None
         if old is None:
             changed.append((None, rule))
         elif old is not rule and (

@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 from valet_docs import wording
 from valet_docs.analysis.causes import changes
-from valet_docs.analysis.causes.case import Case, Feeds, Finding, History, Symptom
+from valet_docs.analysis.causes.case import Case, Feeds, Finding, Symptom
 from valet_docs.analysis.causes.detectors import DETECTORS
+from valet_docs.analysis.causes.lineage import History
 from valet_docs.analysis.causes.phrases import last_runs
 from valet_docs.model import TROUBLE, Result
 from valet_docs.views import Cause, Diagnosis, Evidence, Onset

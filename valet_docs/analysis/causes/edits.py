@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from valet_docs.analysis.causes.case import History
+from valet_docs.analysis.causes.lineage import History
 from valet_docs.analysis.causes.values import instant
 from valet_docs.model import Check, Rule
 

@@ -9,7 +9,8 @@ from valet_docs.analysis.causes.values import median, noise
 # A run's time and its figure.
 Point = tuple[str, float]
 
-_DIP = 0.8
+# A day is quiet below this share of the days around it. No dip counts as deeper than the second.
+_DIP, _DEEPEST = 0.91, 0.001
 _RECENT = 10
 
 
@@ -67,7 +68,7 @@ def adjusted(points: Sequence[Point], time: str) -> tuple[list[float], bool]:
     dips = [ratio for day in quiet for ratio in ratios[day]]
     if len(dips) < 2:
         return values, False
-    dip, quiet_day = median(dips), _day(time) % 7 in quiet
+    dip, quiet_day = max(median(dips), _DEEPEST), _day(time) % 7 in quiet
     target = dip if quiet_day else 1
     return [
         value * target / (dip if day % 7 in quiet else 1)

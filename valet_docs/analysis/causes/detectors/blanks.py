@@ -109,7 +109,8 @@ def blank_jump(case: Case, column: str) -> tuple[float, float, int] | None:
             continue
         past = case.past(check)[-10:]
         usual = [share for run, old in past if (share := _blank_share(run, old)) is not None]
-        if usual and _is_jump(now, usual) and now * (case.result.row_count or 1000) > 5:
+        many = now * (case.result.row_count or 1000) > (5 if now >= 0.05 else 20)
+        if usual and many and _is_jump(now, usual):
             return now, median(usual), len(usual)
         if not usual and check.status != "pass" and check.missing_count is None and now >= 0.05:
             return now, 0, 0

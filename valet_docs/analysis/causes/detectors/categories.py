@@ -79,7 +79,7 @@ def _strength(case: Case, symptom: Symptom) -> float:
         if len(values) > 3 or not all(map(_is_label, values)):
             return 0
         # The commonest value may be an old one that grew.
-        return 0.55 if symptom.kind == "most_common" else 0.85
+        return 0.55 if symptom.kind == "most_common" else 0.84 if len(values) == 1 else 0.72
     now, usual = figure(check), case.usual(check)
     if symptom.kind == "distribution":
         # A category that the expected distribution lacks makes the divergence infinite.
@@ -109,7 +109,8 @@ def _repeated_value(case: Case, symptom: Symptom) -> float:
     if usual and symptom.share is not None and symptom.share < 1.5 * median(usual[-3:]):
         return 0
     if commonest >= 0.75 * seen:
-        return 0.86 if is_set else 0.62
+        is_label = symptom.kind != "between" and all(map(_is_label, values))
+        return 0.86 if is_set and is_label else 0.62 if is_set or is_label else 0.48
     few = distinct <= 3 and seen >= 3 * distinct and all(map(_is_label, values))
     return (0.8 if (symptom.share or 0) < 0.6 else 0.5) if is_set and few else 0
 

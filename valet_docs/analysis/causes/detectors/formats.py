@@ -92,7 +92,7 @@ def _reshaped(case: Case, symptom: Symptom, values: list[Any]) -> Sign | None:
         if share is None:
             return 0.5, "values no longer fit the expected pattern"
         if share > 0.25:
-            return 0.75 if share > 0.5 else 0.58, f"{phrases.share(share)} of values no longer fit"
+            return 0.75 if share > 0.5 else 0.47, f"{phrases.share(share)} of values no longer fit"
     elif symptom.kind == "in_set" and not values and (share or 0) > 0.25:
         several = check.spread is None or (check.spread.distinct or 2) > 1
         if several and (check.spread or (share or 0) >= 0.6):
@@ -104,7 +104,7 @@ def _reshaped(case: Case, symptom: Symptom, values: list[Any]) -> Sign | None:
             return 0.85, "dates are written another way"
     elif symptom.metric == "distinct_count" and not case.has_better_witness(symptom):
         count, usual = figure(check), case.usual(check)
-        if count and usual and 2 < median(usual) < 50 and 1.8 <= count / median(usual) <= 2:
+        if count and usual and 2 < median(usual) < 50 and 1.85 <= count / median(usual) <= 2:
             return 0.56, "it has twice the usual distinct values, as if each had two spellings"
     elif symptom.kind == "distinct_contains":
         wanted = len(listed(symptom.claim.params.get("values")))

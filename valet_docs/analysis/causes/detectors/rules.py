@@ -14,7 +14,7 @@ from valet_docs.analysis.causes.checks import (
     readings,
 )
 from valet_docs.analysis.causes.phrases import failure, subject
-from valet_docs.analysis.causes.values import position
+from valet_docs.analysis.causes.values import is_masked, position
 from valet_docs.model import Assertion, Rule
 from valet_docs.views import Evidence
 
@@ -25,27 +25,20 @@ _DELAY_RUNS = 7
 
 def rule_changed(case: Case) -> Iterator[Finding]:
     """A failing check was added or tightened when it began to fail, or shortly before."""
-    described = [place for place, run in enumerate(case.before) if run.checks]
-    if not described:
-        return
-    place = described[-1]
-    link = case.before[place].id
     for symptom in case.symptoms:
-        if symptom.kind == "ingest":
-            continue
-        old = symptom.trace[place]
-        if old is None:
-            finding = _added(case, symptom, link)
+        if case.is_added(symptom):
+            finding: Finding | None = _added(case, symptom)
+        elif symptom.kind != "ingest" and (past := case.past(symptom.check)):
+            run, old = past[-1]
+            finding = _edited(case, symptom, old.rule, run.id) or _edited_earlier(case, symptom)
         else:
-            finding = _edited(case, symptom, old.rule, link) or _edited_earlier(case, symptom)
+            continue
         if finding:
             # A check that cannot run says nothing about how strict it is.
             yield finding._replace(strength=0.6, proven=False) if symptom.raised else finding
 
 
-def _added(case: Case, symptom: Symptom, link: str) -> Finding | None:
-    if case.past(symptom.check):
-        return None
+def _added(case: Case, symptom: Symptom) -> Finding:
     # An older check that gave way at the same moment shows that the data moved as well.
     data_moved = any(other.trace[case.start - 1] for other in case.neighbours(symptom))
     return Finding(
@@ -53,7 +46,7 @@ def _added(case: Case, symptom: Symptom, link: str) -> Finding | None:
         0.55 if data_moved else 0.93,
         [symptom],
         f"A new check on {subject(symptom)} was added, and has not passed yet.",
-        [failure(symptom), Evidence("Earlier runs had no such check.", link)],
+        [failure(symptom), Evidence("Earlier runs had no such check.", case.link())],
         "Ask whoever added the check whether the data was ever meant to meet it.",
         proven=not data_moved,
     )
@@ -63,7 +56,7 @@ def _edited(case: Case, symptom: Symptom, old: Rule, link: str) -> Finding | Non
     changed = edits.edited(case.history, symptom.check, old)
     if not changed:
         return None
-    passes = _would_pass(symptom, old, changed)
+    passes = _found_the_same(case, symptom) or _would_pass(symptom, old, changed)
     if passes is False:
         return None
     before, after = wording.sentence(old), wording.sentence(symptom.check.rule)
@@ -93,6 +86,16 @@ def _edited_earlier(case: Case, symptom: Symptom) -> Finding | None:
         return None
     finding = _edited(case, symptom, old.rule, run.id)
     return finding._replace(strength=0.88, proven=False) if finding and finding.proven else None
+
+
+def _found_the_same(case: Case, symptom: Symptom) -> bool:
+    """Whether the check observed just what it did when it last passed."""
+    observed = symptom.check.observed
+    if observed is None or is_masked(observed):
+        return False
+    return any(
+        c.status == "pass" and c.observed == observed for _, c in case.past(symptom.check)[-1:]
+    )
 
 
 def _would_pass(symptom: Symptom, old: Rule, changed: set[str]) -> bool | None:

@@ -49,7 +49,8 @@ def _unplaced(case: Case, symptom: Symptom) -> Iterator[Finding]:
     """Many rows of a clean column failed at once, and the result does not say which."""
     check, usual = symptom.check, case.usual(symptom.check)
     placed = (check.spread and check.spread.span) or _whole_rows(check)
-    if placed or symptom.stray or not usual or any(usual) or not 0 < (symptom.share or 0) < 0.4:
+    many = (check.failed_count or 0) > 20 and 0 < (symptom.share or 0) < 0.4
+    if placed or not many or not usual or any(usual):
         return
     yield Finding(
         "bad_segment",
@@ -169,9 +170,9 @@ def _one_group(case: Case, symptom: Symptom) -> Sign | None:
     value = phrases.examples([rows[0][column]])
     figures = f"All {len(rows)} sampled rows have {value} in {column}"
     if variety:
-        strength = 0.845 if variety > 2 and share < 0.3 else 0.69
+        strength = 0.845 if variety > 2 else 0.69
         return strength, where, f"{figures}, which has at least {variety:,} values."
-    if symptom.stray or not case.newest or share > 0.3:
+    if symptom.stray or not case.newest:
         return None
     return 0.5, where, f"{figures}. No check shows whether other rows differ there."
 

@@ -83,18 +83,21 @@ def _is_absent(case: Case, symptom: Symptom) -> bool:
         return "position" not in symptom.claim.params
     if symptom.raised:
         known, error = case.result.columns, symptom.check.error[:1000]
-        if known and any(column not in known for column in symptom.columns):
+        unknown = [column for column in symptom.columns if known and column not in known]
+        if any(column in run.columns for run in case.before[-1:] for column in unknown):
             return True
+        says_so = unknown or re.search(_ABSENT, error) or error.strip("'\"") in symptom.columns
         # An edit may have named a column that never existed.
-        says_so = re.search(_ABSENT, error) or error.strip("'\"") in symptom.columns
         return bool(says_so) and not _was_edited(case, symptom)
     field = symptom.kind == "present" or symptom.claim.params.get("problem") == "missing_field"
     return field and symptom.share == 1
 
 
 def _was_edited(case: Case, symptom: Symptom) -> bool:
-    past = case.past(symptom.check)
-    return bool(past and edits.edited(case.history, symptom.check, past[-1][1].rule))
+    """Whether the check was written or changed in the run in which its trouble began."""
+    if past := case.past(symptom.check):
+        return bool(edits.edited(case.history, symptom.check, past[-1][1].rule))
+    return case.is_added(symptom)
 
 
 def _is_about_layout(symptom: Symptom) -> bool:
@@ -154,7 +157,7 @@ def engine_error(case: Case) -> Iterator[Finding]:
     what = wording.plural(len(raised), "check") if raised[1:] else f"A check on {subject(first)}"
     evidence = [failure(first), *_error(first), *usual_failures(case, first)]
     if edited:
-        evidence.append(Evidence("Its definition changed in the run in which the error began."))
+        evidence.append(Evidence("It was added or edited in the run in which the error began."))
     yield Finding(
         "engine_error",
         0.6 if all(_mistyped(case, symptom) for symptom in raised) else 0.86,

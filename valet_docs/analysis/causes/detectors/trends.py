@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import NamedTuple
 
 from valet_docs import wording
 from valet_docs.analysis.causes import phrases
@@ -22,6 +23,8 @@ from valet_docs.model import Check
 from valet_docs.views import Evidence
 
 _DRIFT_STEP = "Decide whether the trend is real: move the bound if it is, or find what drives it."
+# Student's t of a slope that is worth a mention, and of one that chance all but never gives.
+_FAINT, _CLEAR = 2.8, 4.2
 
 
 def gradual_drift(case: Case) -> Iterator[Finding]:
@@ -36,9 +39,13 @@ def _own_drift(case: Case, symptom: Symptom) -> Finding | None:
         return None
     index, reading = breach
     values = _run_up(case, symptom.check, index)
-    runs, fit = _creep(values, reading.side)
+    runs, fit, score = _creep(values, reading.side)
     if not runs or (symptom.stray and not any(values[-3:-1])):
         return None
+    # The best fit may reach back into the calm before the creep.
+    calm = median(values[-runs:][:3])
+    while runs > 6 and (values[1 - runs] - calm) / (values[-1] - calm or 1) < 0.1:
+        runs -= 1
     start, middle, end, bound = (
         _figure(symptom, value)
         for value in (values[-runs], values[-runs // 2 - 1], reading.value, _bound(reading))
@@ -46,7 +53,7 @@ def _own_drift(case: Case, symptom: Symptom) -> Finding | None:
     text = f"It went from about {start} through {middle} to {end}; the bound is {bound}."
     return Finding(
         "gradual_drift",
-        0.925 if fit >= 0.85 else 0.76,
+        0.5 if score < _CLEAR else 0.925 if fit >= 0.85 else 0.76,
         [symptom, *filter(_feels_drift, case.neighbours(symptom))],
         f"{phrases.measure(symptom)} crept {_way(reading.side)} over about {runs} runs "
         "until it crossed its bound.",
@@ -72,7 +79,7 @@ def _carried(case: Case, symptom: Symptom) -> Finding | None:
         if check.status != "pass" or name not in ("mean", "median") or not figure(check):
             continue
         values = _run_up(case, check, 0)
-        runs, fit = _creep(values, side)
+        runs, fit, _ = _creep(values, side)
         if runs >= 9 and fit >= 0.9:
             column, start, end = symptom.columns[0], values[-runs], values[-1]
             text = (
@@ -114,7 +121,8 @@ def _figure(symptom: Symptom, value: float) -> str:
     is_share = symptom.check.observed is None or symptom.metric.endswith("_share")
     if is_share:
         return phrases.share(value)
-    return wording.number(round(value) if symptom.metric.endswith("_count") else value)
+    is_whole = symptom.metric.endswith("_count") or abs(value) >= 10_000
+    return wording.number(round(value) if is_whole else value)
 
 
 def _points(case: Case, check: Check, index: int) -> list[Point]:
@@ -135,25 +143,30 @@ def _run_up(case: Case, check: Check, index: int) -> list[float]:
     return [value for _, value in points]
 
 
-def _creep(figures: Sequence[float], side: int) -> tuple[int, float]:
+class Creep(NamedTuple):
+    runs: int = 0  # none if there is no creep
+    fit: float = 0  # correlation with time
+    score: float = 0  # Student's t
+
+
+def _creep(figures: Sequence[float], side: int) -> Creep:
     """Over how many of the last runs the figures crept to one side, and how steadily."""
     values = [side * value for value in figures]
+    best = Creep()
     if len(values) < 5:
-        return 0, 0
+        return best
     base = median(values[: max(len(values) // 3, 2)])
     move = values[-1] - base
     # A leap leaves the runs before it where they always were.
-    if move <= 0 or median(values[-4:-1]) - base < 0.3 * move:
-        return 0, 0
-    best = (0, 0.0)
-    best_score = 0.0
-    for runs in {min(length, len(values)) for length in (6, 9, 13, 20, 31)}:
+    if move <= 0 or median(values[-4:-1]) - base < 0.25 * move:
+        return best
+    for runs in sorted({min(length, len(values)) for length in (6, 9, 13, 20, 31)}):
         window = values[-runs:]
         fit = _correlation(window)
-        score = fit * math.sqrt((runs - 2) / max(1 - fit * fit, 1e-9))  # Student's t
+        score = fit * math.sqrt((runs - 2) / max(1 - fit * fit, 1e-9))
         leap = max(b - a for a, b in pairwise(window))
-        if score > max(best_score, 4.2) and leap < 0.75 * (max(window) - min(window)):
-            best, best_score = (runs, fit), score
+        if score > max(best.score, _FAINT) and leap < 0.75 * (max(window) - min(window)):
+            best = Creep(runs, fit, score)
     return best
 
 
@@ -188,7 +201,7 @@ def flaky(case: Case) -> Iterator[Finding]:
             strength = 0.7 if spells >= 2 else 0
         if not strength:
             continue
-        tally = f"The check failed in {sum(failed)} of {phrases.last_runs(len(failed))}."
+        tally = f"The check failed in {sum(failed) or 'none'} of {phrases.last_runs(len(failed))}."
         yield Finding(
             "flaky",
             strength,
@@ -211,7 +224,7 @@ def _flaky_summary(case: Case, symptom: Symptom) -> str:
 
 
 def _is_weekly_dip(case: Case, symptom: Symptom) -> bool:
-    if symptom.metric not in ADDITIVE_METRICS:
+    if symptom.metric not in ADDITIVE_METRICS or not symptom.spells:
         return False
     own = case.level(symptom.check)
     return own is not None and own.quiet_day and not own.unusual
@@ -238,4 +251,5 @@ def _within_noise(case: Case, symptom: Symptom, reading: Reading, values: list[f
         return 0.8
     if distance > 3.5 * wobble or any(other.stray for other in case.neighbours(symptom)):
         return 0
-    return 0.72 if spells else 0.45
+    # One row decides an extreme, so its first slip is a one-off.
+    return 0.72 if spells else 0 if symptom.metric in ("min", "max") else 0.45

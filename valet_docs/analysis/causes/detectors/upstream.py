@@ -42,7 +42,8 @@ def _inherited(case: Case, onset: Onset) -> Iterator[Finding]:
     if not shared:
         # Both failing as a whole, as when rows are missing, is as good as a shared column.
         whole = [s for s in case.judged if not s.columns and "" in onset.columns]
-        symptoms, strength = whole or case.judged, 0.96 if whole else 0.75
+        usually_sound = [s for s in case.judged if s.spells < 2]
+        symptoms, strength = whole or usually_sound, 0.96 if whole else 0.65
         summary = f"The asset {onset.asset}, which feeds {asset}, began to fail {gap}."
     elif declared or onset.run_time < case.first.run_time:
         strength = 0.96 if declared else 0.94
