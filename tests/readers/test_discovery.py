@@ -1,4 +1,4 @@
-"""Finding inputs, on a disk and in a store that is reached through fsspec."""
+"""Finding inputs, on a disk and in buckets."""
 
 import json
 import subprocess
@@ -6,13 +6,14 @@ import sys
 
 import fsspec
 import pytest
-from fsspec.implementations.memory import MemoryFileSystem
 
 import valet_docs
 from tests.support.cli import run
 from tests.support.gx_reading import outcome, result, save, suite
 from tests.support.paths import ROOT
 from valet_docs.errors import ValetDocsError
+from valet_docs.files import RemoteFiles
+from valet_docs.readers import parts
 from valet_docs.readers.discovery import discover
 
 RUN = "20260312T023000Z-" + "0" * 32
@@ -30,13 +31,10 @@ TREE = {
 }
 
 
-@pytest.fixture
-def bucket(tmp_path):
-    root = f"memory://{tmp_path.name}"
-    memory = fsspec.filesystem("memory")
-    memory.pipe({f"{root}/{name}": json.dumps(value).encode() for name, value in TREE.items()})
-    yield root
-    memory.rm(root, recursive=True)
+def upload(url, tree):
+    files, path = fsspec.url_to_fs(url)
+    files.pipe({f"{path}/{name}": json.dumps(value).encode() for name, value in tree.items()})
+    return url
 
 
 @pytest.fixture
@@ -46,9 +44,10 @@ def folder(tmp_path):
     return tmp_path / "in"
 
 
-@pytest.fixture(params=["folder", "bucket"])
+@pytest.fixture(params=["folder", "s3", "gs"])
 def root(request):
-    return str(request.getfixturevalue(request.param))
+    place = request.getfixturevalue(request.param)
+    return str(place) if request.param == "folder" else upload(place.url, TREE)
 
 
 def names(root, source, **options):
@@ -112,25 +111,26 @@ def test_the_version_changes_with_the_content_and_with_checkpoint_names(folder):
     assert len({first, second, version()}) == 3
 
 
-def test_what_a_site_holds_is_not_downloaded_again(bucket, tmp_path, monkeypatch):
-    source, site = f"{bucket}/deep", tmp_path / "site"
-    valet_docs.build(source, site)
-    memory, downloads = fsspec.filesystem("memory"), []
-    memory.pipe(f"{source}/new.json", json.dumps(suite(name="new")).encode())
-    download = MemoryFileSystem.cat_file
-    monkeypatch.setattr(
-        MemoryFileSystem, "cat_file", lambda fs, path: downloads.append(path) or download(fs, path)
-    )
-    assert valet_docs.build(source, site).results.total == 2
-    assert [path.rpartition("/")[2] for path in downloads] == ["new.json"]
+def test_what_a_site_holds_is_not_downloaded_again(bucket, site):
+    valet_docs.build(upload(bucket.url, {"old.json": suite(name="old")}), site)
+    upload(bucket.url, {"new.json": suite(name="new")})
+    bucket.relay.reset()
+    assert valet_docs.build(bucket.url, site).results.total == 2
+    asked = repr(bucket.relay.requests)
+    assert (asked.count("old.json"), asked.count("new.json")) == (0, 1)
 
 
-def test_a_failed_download_is_a_problem(bucket, monkeypatch):
-    def time_out(fs, path):
+def test_a_large_object_is_streamed(bucket, monkeypatch):
+    monkeypatch.setattr(parts, "PART_SIZE", 100)
+    assert result(upload(bucket.url, {"a.json": suite(name="large")})).suite == "large"
+
+
+def test_a_failed_download_is_a_problem(s3, monkeypatch):
+    def time_out(files, path):
         raise RuntimeError("timed out")
 
-    monkeypatch.setattr(MemoryFileSystem, "cat_file", time_out)
-    assert outcome(f"{bucket}/a.json") == (0, ["cannot be read: timed out"])
+    monkeypatch.setattr(RemoteFiles, "read", time_out)
+    assert outcome(upload(s3.url, {"a.json": suite()})) == (0, ["cannot be read: timed out"])
 
 
 def test_a_site_inside_its_source_is_not_read_back(folder):
@@ -140,8 +140,7 @@ def test_a_site_inside_its_source_is_not_read_back(folder):
     assert "a valet-docs site" in " ".join(i.reason for i in discover(str(folder), {}).ignored)
 
 
-def test_exit_codes(folder, tmp_path):
-    site = tmp_path / "site"
+def test_exit_codes(folder, site):
     assert run("build", folder / "absent", "-o", site).code == 2
     assert run("build", folder / "runs", "-o", site).code == 1
     broken = save(folder / "broken.json", '{"results": [')

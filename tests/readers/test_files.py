@@ -43,7 +43,7 @@ LAYOUTS = {
     "tabs": as_csv(delimiter="\t"),
     "all quoted": as_csv(quoting=csv.QUOTE_ALL),
     "titled": "Results for March\n\n" + as_csv([n.replace("_", " ").title() for n in COLUMNS]),
-    "with psql's count": as_csv() + "(6 rows)\n",
+    "psql's table": as_csv(delimiter="|").replace("\n", "\n---+---\n", 1) + "(6 rows)\n",
 }
 SAVINGS = {
     "utf-8": str.encode,

@@ -24,7 +24,7 @@ _PRINTED = re.compile(r"\s*(run_id=\{|\{ValidationResultIdentifier::|\{'success'
 
 # Results shrink to a hundredth or so. Far beyond that, the data is not results.
 GZIP_RATIO_LIMIT = 400
-_GZIP_ALLOWANCE = 32 * 2**20
+_GZIP_ALLOWANCE = 16 * 2**20
 
 
 def read(item: Item, options: ReadOptions, storage: Storage) -> Iterator[Finding]:

@@ -13,7 +13,8 @@ BLOCK = 2**20
 SIZE_LIMIT = 256 * 2**20
 
 _LONGEST_TOKEN = len(r"\ud83d\ude00")
-_SEPARATORS = re.compile(r"[\s,\ufeff\x1e]*")
+# An empty array holds no record, so it is passed over like a space.
+_SEPARATORS = re.compile(r"(?:[\s,\ufeff\x1e]++|\[[\s,]*+\])*+")
 _NOT_UTF8 = "is not UTF-8 text; save the file as UTF-8"
 
 
@@ -192,7 +193,7 @@ def csv_records(head: str, stream: IO[str], header: Header) -> Iterator[Record]:
     line = header.line + 1
     try:
         for cells in rows:
-            if not _is_decoration(cells, header):
+            if cells and not _is_decoration(cells, header):
                 yield _csv_record(cells, header.names, line)
             line = header.line + rows.line_num + 1
     except csv.Error as error:
@@ -200,10 +201,10 @@ def csv_records(head: str, stream: IO[str], header: Header) -> Iterator[Record]:
 
 
 def _is_decoration(cells: list[str], header: Header) -> bool:
-    """An empty row, psql's row count, or the header again where exports were joined."""
+    """An empty row, psql's rule or row count, or the header again where exports were joined."""
     filled = [cell for cell in cells if cell.strip()]
     if len(filled) <= 1:
-        return not filled or bool(re.fullmatch(r"\(\d+ rows?\)", filled[0]))
+        return not filled or bool(re.fullmatch(r"\(\d+ rows?\)|[-+]+", filled[0]))
     return _column_names(cells[:1]) == header.names[:1] and _column_names(cells) == header.names
 
 

@@ -90,6 +90,16 @@ def test_options_name_only_what_the_input_does_not():
     assert result(CHECK).guessed == ("rule_group", "suite", "asset")
 
 
+def test_naming_a_result_later_does_not_make_it_another():
+    unnamed = suite(CHECK, name="default", active_batch_definition=None)
+    assert result(unnamed).id == result(unnamed, rule_group="G", suite="S", asset="A").id
+
+
+def test_undated_results_of_one_object_share_a_time():
+    first, second = results(sample("gx-1.25/checkpoint-describe.json"))
+    assert first.run_time == second.run_time
+
+
 def test_a_checkpoint_known_only_by_id_is_named_after_its_suite():
     found = result(suite(CHECK, checkpoint_id="c1526022-f2a9-4202-b2fa-1f3a9eeaabc8"))
     assert (found.rule_group, found.guessed) == ("daily", ("rule_group",))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from valet_docs import ids, times
+from valet_docs import ids
 from valet_docs.model import Caveat, Check, Origin, Result, Status
 from valet_docs.readers.context import Context
 from valet_docs.readers.dates import from_epoch, read_time, recorded_time
@@ -73,8 +73,10 @@ def read_suite_result(document: Json, context: Context, known: Known = _NOTHING)
     if producer_id := known.id or text(document.get("id")):
         result_id = ids.from_producer(producer_id, options.environment)
     elif run.time_source in ("", _STORE):
+        # Without the options' names, so that naming a result later does not make it another.
+        data = known.asset or batch.asset or batch.guessed_asset
         result_id = ids.digest(
-            options.environment, suite, asset, batch.identity, run.name, run.time
+            options.environment, known.suite or gx_suite, data, batch.identity, run.name, run.time
         )
     else:
         result_id = _id_from_content(document, context, run)
@@ -143,7 +145,7 @@ def _inferred_time(meta: Json, context: Context, known: Known) -> tuple[str, str
     for source, time in candidates.items():
         if time:
             return time, source
-    return times.now(), "when it was added to the site"
+    return context.read_at, "when it was added to the site"
 
 
 def _id_from_content(document: Json, context: Context, run: _Run) -> str:
