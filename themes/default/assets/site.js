@@ -1,0 +1,118 @@
+// What every page has: the colour switch, ages, overdue marks and copy buttons.
+"use strict";
+
+const valet = (() => {
+  const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+  const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+  const number = (count) => count.toLocaleString("en-US");
+  const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+  function element(tag, text = "", className = "") {
+    const made = document.createElement(tag);
+    made.textContent = text;
+    if (className) made.className = className;
+    return made;
+  }
+
+  /** "12 Mar 2026, 02:30 UTC", from a UTC time in ISO order. */
+  function when(time) {
+    const day = `${Number(time.slice(8, 10))} ${MONTHS[time.slice(5, 7) - 1]} ${time.slice(0, 4)}`;
+    return `${day}, ${time.slice(11, 16)} UTC`;
+  }
+
+  function age(time) {
+    const minutes = Math.floor((Date.now() - Date.parse(time)) / 60000);
+    if (!(minutes >= 0)) return "";
+    if (minutes < 60) return minutes ? `${minutes} min ago` : "just now";
+    if (minutes < 48 * 60) return `${Math.floor(minutes / 60)} h ago`;
+    return `${plural(Math.floor(minutes / 1440), "day")} ago`;
+  }
+
+  function loadScript(src) {
+    return new Promise((resolve, reject) => {
+      const script = Object.assign(element("script"), { src, onload: resolve });
+      script.onerror = () => reject(new Error(`${src} could not be loaded`));
+      document.head.append(script);
+    });
+  }
+
+  /** Plain http has no clipboard API, and a browser may refuse it on a file. */
+  function copyBySelection(text) {
+    const area = Object.assign(element("textarea", "", "unseen"), { value: text });
+    area.style.position = "fixed";
+    document.body.append(area);
+    area.select();
+    const copied = document.execCommand("copy");
+    area.remove();
+    return copied;
+  }
+
+  async function copy(text, button) {
+    let copied = true;
+    try {
+      await navigator.clipboard.writeText(text);
+    } catch {
+      copied = copyBySelection(text);
+      button.focus();
+    }
+    const announcer = document.getElementById("announcer") ?? {};
+    announcer.textContent = button.dataset.copied = copied ? "Copied" : "Could not copy";
+    setTimeout(() => {
+      delete button.dataset.copied;
+      announcer.textContent = "";
+    }, 1800);
+  }
+
+  function offerSchemes(button) {
+    const root = document.documentElement;
+    const isDark = matchMedia("(prefers-color-scheme: dark)").matches;
+    // The first press always changes something.
+    const order = isDark ? ["", "light", "dark"] : ["", "dark", "light"];
+    const name = () => {
+      button.title = button.ariaLabel = `Colours: ${root.dataset.scheme || "automatic"}`;
+    };
+    name();
+    button.addEventListener("click", () => {
+      root.dataset.scheme = order[(order.indexOf(root.dataset.scheme ?? "") + 1) % order.length];
+      name();
+      dispatchEvent(new Event("schemechange"));
+      try {
+        localStorage.setItem("valet-docs-scheme", root.dataset.scheme);
+      } catch {
+        // Storage is blocked: the choice lasts for this page.
+      }
+    });
+  }
+
+  /** A pass that is past its cadence says nothing about today, so it stops being green. */
+  function markOverdue(series) {
+    series.dataset.overdue = "";
+    series.firstElementChild.append(" ", element("span", "No recent result", "tag overdue"));
+    series.classList.replace("pass", "overdue");
+  }
+
+  all("#scheme").forEach(offerSchemes);
+  for (const time of all("time.aged")) {
+    const text = age(time.dateTime);
+    if (text) time.append(" ", element("span", text, "age"));
+  }
+  all("[data-due]")
+    .filter((series) => Date.parse(series.dataset.due) < Date.now())
+    .forEach(markOverdue);
+  if (document.querySelector(".verdict.pass [data-overdue]")) {
+    for (const each of all(".verdict, .verdict .pill")) each.classList.replace("pass", "overdue");
+    document.querySelector(".verdict .pill").textContent = "Overdue";
+  }
+
+  document.addEventListener("click", ({ target }) => {
+    if (target.matches("[data-copy]")) {
+      copy(target.closest(".code").querySelector("pre").textContent, target);
+    }
+    for (const menu of all(".menu[open]")) menu.open = menu.contains(target);
+  });
+  document.addEventListener("keydown", ({ key }) => {
+    if (key === "Escape") for (const menu of all(".menu[open]")) menu.open = false;
+  });
+
+  return { all, copy, element, loadScript, number, plural, when };
+})();

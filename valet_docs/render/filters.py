@@ -1,0 +1,105 @@
+"""The filters that templates can use. They prepare text; the markup is the templates' own."""
+
+import html
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+from markupsafe import Markup
+
+from valet_docs import times, wording
+from valet_docs.render import listing, phrases, samples, sparks, urls
+
+_ADDRESS = re.compile(r"""(https?://[^\s<>"'`]*[^\s<>"'`.,;:!?\]}])""", re.IGNORECASE)
+_NARROW = " .,:·()fijlrtI"
+_NOT_XML = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF], " ")
+
+
+def fact(value: Any) -> str:
+    """A figure or a name in a table about the run."""
+    if type(value) in (int, float):
+        return wording.number(value)
+    return "" if value is None or value == "" else samples.cell(value)[1]
+
+
+def text_width(text: str) -> int:
+    """About how many pixels a badge's text takes; the badge then fits it to exactly that."""
+    return round(sum(3.7 if c in _NARROW else 7.8 if c.isupper() else 6.8 for c in text))
+
+
+def payload(details: Any) -> Markup:
+    """A producer's payload as indented JSON, with floats rounded for reading."""
+    text = msgspec.json.format(msgspec.json.encode(_rounded(details)), indent=2).decode()
+    return Markup(html.escape(text, quote=False))
+
+
+def _rounded(value: Any) -> Any:
+    kind = type(value)
+    if kind is dict:
+        return {key: _rounded(item) for key, item in value.items()}
+    if kind is list or kind is tuple:
+        return [_rounded(item) for item in value]
+    if kind is float:
+        return round(value, 2) if abs(value) >= 0.01 else float(f"{value:.2g}")
+    return value
+
+
+def json_attribute(value: Any) -> Markup:
+    """JSON for an attribute in single quotes, where its many double quotes need no escape."""
+    text = html.escape(msgspec.json.encode(value).decode(), quote=False)
+    return Markup(text.replace("'", "&#39;"))
+
+
+def split_links(text: str) -> list[tuple[str, bool]]:
+    """Text in pieces, each marked with whether it is an http(s) address."""
+    pieces = []
+    for place, piece in enumerate(_ADDRESS.split(text)):
+        if place % 2 == 0:
+            pieces.append((piece, False))
+            continue
+        # A bracket that closes the surrounding sentence is not part of the address.
+        address = piece
+        while address.endswith(")") and address.count(")") > address.count("("):
+            address = address[:-1].rstrip(".,;:!?")
+        pieces += [(address, True), (piece[len(address) :], False)]
+    return [piece for piece in pieces if piece[0]]
+
+
+def is_web_address(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
+def xml(text: str) -> str:
+    """Without the control characters that make an XML document unreadable."""
+    return text.translate(_NOT_XML)
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "change": phrases.change,
+    "day": lru_cache(4096)(wording.day),
+    "fact": fact,
+    "group_page": urls.group_page,
+    "iso": times.iso,
+    "json_attribute": json_attribute,
+    "lines": lambda rows: map(listing.line, rows),
+    "misses": phrases.misses,
+    "number": wording.number,
+    "payload": payload,
+    "percent": wording.percent,
+    "plural": wording.plural,
+    "query": lambda text: quote(text, safe=""),
+    "result_page": urls.result_page,
+    "run_totals": phrases.run_totals,
+    "sample_table": samples.table,
+    "sparkline": sparks.sparkline,
+    "split_links": split_links,
+    "strip": sparks.strip,
+    "text_width": text_width,
+    "tone": phrases.tone,
+    "verdict": phrases.verdict,
+    "when": lru_cache(4096)(wording.when),
+    "xml": xml,
+}

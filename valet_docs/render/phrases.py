@@ -1,0 +1,128 @@
+"""The short statements about a result or a run that pages, the list and the feed share."""
+
+from valet_docs.model import CaveatKind
+from valet_docs.render.totals import Run
+from valet_docs.views import ABSENT, HISTORY_RUNS, CheckHistory, Point, Row
+from valet_docs.wording import day, number, plural
+
+# A tone is a status as it is drawn. A pass with a caveat has its own, so that it is never green.
+WORDS = {
+    "pass": "Passed",
+    "caveat": "Passed with caveats",
+    "warn": "Warning",
+    "fail": "Failed",
+    "error": "Could not run",
+    "not_evaluated": "Not evaluated",
+    "absent": "Not in this run",
+}
+TONES = {"p": "pass", "w": "warn", "f": "fail", "e": "error", "n": "not_evaluated", "-": "absent"}
+
+CAVEATS: dict[CaveatKind, str] = {
+    "warnings": "warnings",
+    "damaged_evidence": "damaged evidence",
+    "trusted_unread": "rows trusted unread",
+    "no_checks": "no checks",
+    "no_rows": "no rows",
+    "checks_not_run": "some checks not run",
+    "summary_only": "summary only",
+    "schema_only": "no values checked",
+    "schema_incompatible": "incompatible schema",
+}
+
+_CHANGES = {
+    "": "",
+    "new": "New failure",
+    "fixed": "Fixed in this run",
+    "removed": "Failing checks were removed",
+}
+_UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
+
+
+def tone(item: Row | Point) -> str:
+    return "caveat" if item.status == "pass" and item.caveats else item.status
+
+
+def caveat_labels(row: Row) -> list[str]:
+    return list(dict.fromkeys(CAVEATS.get(caveat.kind, caveat.text) for caveat in row.caveats))
+
+
+def verdict(row: Row) -> str:
+    """How a result's checks went: "2 of 41 checks failed, 1 could not run"."""
+    total = plural(row.checks, "check")
+    if row.failures:
+        letters = [failure.letter for failure in row.failures]
+        warned = "raised a warning" if letters.count("w") == 1 else "raised warnings"
+        (count, verb), *others = [
+            (number(letters.count(letter)), verb)
+            for letter, verb in (("f", "failed"), ("e", "could not run"), ("w", warned))
+            if letter in letters
+        ]
+        return ", ".join([f"{count} of {total} {verb}", *map(" ".join, others)])
+    if row.status == "fail":
+        failed = row.checks - row.passed
+        return f"{number(failed)} of {total} did not pass" if failed else "Validation failed"
+    if row.status == "pass" and row.passed == row.checks > 0:
+        return f"All {total} passed" if row.checks > 1 else "1 check passed"
+    if row.passed:
+        return f"{number(row.passed)} of {total} passed"
+    if row.status == "pass" and any(caveat.kind == "summary_only" for caveat in row.caveats):
+        return "Validation passed"
+    return "No checks were evaluated"
+
+
+def run_totals(run: Run) -> str:
+    """How a run's results went: "3 of 200 failed"."""
+    tally = run.tally
+    total = number(tally.count)
+    if tally.failed:
+        results = f"{number(tally.failed)} of {total} failed"
+    elif tally.not_evaluated:
+        results = f"{number(tally.not_evaluated)} of {total} not evaluated"
+    else:
+        results = f"All {total} passed"
+    if not run.checks:
+        return results
+    return f"{results} · {number(run.passed)} of {plural(run.checks, 'check')} passed"
+
+
+def change(row: Row) -> str:
+    """How a result stands against the runs before it. Empty when there is nothing to say."""
+    if row.change not in ("still", "worse"):
+        return _CHANGES[row.change]
+    streak = _streak(row.failing_since, row.failing_runs)
+    if row.failing_runs <= HISTORY_RUNS:
+        streak += f" ({row.failing_runs} runs)"
+    new = sum(failure.new for failure in row.failures)
+    return f"{streak}, {plural(new, 'new failure')}" if row.change == "worse" else streak
+
+
+def label(history: CheckHistory) -> str:
+    if history.label == "failing":
+        return _streak(history.since, history.runs)
+    return history.label.capitalize()
+
+
+def _streak(since: str, runs: int) -> str:
+    """A streak's start is known only as far back as history reaches."""
+    if runs > HISTORY_RUNS:
+        return f"Failing for {HISTORY_RUNS}+ runs"
+    return f"Failing since {day(since)}"
+
+
+def misses(letters: str) -> tuple[int, int]:
+    """In how many runs a check did not pass, and in how many it was there."""
+    ran = len(letters) - letters.count(ABSENT)
+    return ran - letters.count("p"), ran
+
+
+def history(letters: str) -> str:
+    """A strip of statuses in words: "passed 8 of 10 runs"."""
+    missed, ran = misses(letters)
+    return f"passed {ran - missed} of {plural(ran, 'run')}"
+
+
+def cadence(seconds: float) -> str:
+    """Every 15 minutes, every day."""
+    unit, size = next((each for each in _UNITS if seconds >= 0.95 * each[1]), _UNITS[-1])
+    count = round(seconds / size, 1)
+    return f"Every {unit}" if count == 1 else f"Every {plural(count, unit)}"

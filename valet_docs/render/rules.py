@@ -1,0 +1,39 @@
+"""A rule as readers see it. The same rules recur in every run, so each is worded once."""
+
+from dataclasses import dataclass
+
+import msgspec
+
+from valet_docs import wording
+from valet_docs.model import Rule
+
+_CACHE_LIMIT = 20_000
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Face:
+    """Compared by identity, which makes it a cheap key for whatever is drawn from it."""
+
+    rule: Rule
+    id: str
+    name: str
+    columns: tuple[str, ...]
+    headline: str
+    generated: str  # the generated sentence, when the author's own is the headline
+
+
+_faces: dict[bytes, Face] = {}
+_encode = msgspec.json.Encoder().encode
+
+
+def face_of(rule: Rule) -> Face:
+    key = _encode(rule)
+    face = _faces.get(key)
+    if face is None:
+        if len(_faces) >= _CACHE_LIMIT:
+            _faces.clear()
+        headline = wording.headline(rule)
+        sentence = wording.sentence(rule) if rule.assertions else headline
+        generated = "" if sentence == headline else sentence
+        face = _faces[key] = Face(rule, rule.id, rule.name, rule.columns, headline, generated)
+    return face

@@ -1,0 +1,130 @@
+"""Jinja, set up for a theme: escaping always on, and errors that name their file and line."""
+
+import traceback
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+import jinja2
+from jinja2.bccache import Bucket
+
+from valet_docs.errors import ValetDocsError
+from valet_docs.render.filters import FILTERS
+from valet_docs.render.theme import ASSETS, Theme
+from valet_docs.version import __version__
+
+
+class Templates:
+    def __init__(self, theme: Theme, shared: Mapping[str, Any]) -> None:
+        self._theme = theme
+        self._environment = _Environment(
+            loader=jinja2.FunctionLoader(self._source),
+            bytecode_cache=_bytecode_cache(),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._environment.filters.update(FILTERS)
+        self._environment.globals.update(shared, parts=_Parts(self._environment))
+        self._loaded: dict[str, jinja2.Template] = {}
+
+    @property
+    def parts(self) -> Any:
+        """The macros in `parts/`, as `parts.<file>.<macro>`."""
+        return self._environment.globals["parts"]
+
+    def render(self, name: str, /, **context: Any) -> str:
+        try:
+            if name not in self._loaded:
+                self._loaded[name] = self._environment.get_template(name)
+            return self._loaded[name].render(context)
+        except Exception as error:
+            # A template can raise anything. What did not come from one is raised unchanged.
+            if place := self._place(error):
+                raise ValetDocsError(f"Template error in {place}: {_reason(error)}") from error
+            raise
+
+    def check_custom(self) -> None:
+        """Compile a custom folder's templates now, not on the day that one is first needed."""
+        for layer in self._theme.layers:
+            for path in layer.files if not layer.name else ():
+                if path.endswith((".html", ".xml", ".svg")) and not path.startswith(ASSETS):
+                    try:
+                        self._environment.get_template(path)
+                    except jinja2.TemplateSyntaxError as error:
+                        message = f"Template error in {self._place(error)}: {_reason(error)}"
+                        raise ValetDocsError(message) from error
+
+    def _source(self, name: str) -> tuple[str, str, Callable[[], bool]] | None:
+        """Find `page.html` in the first layer that has it, and `default/page.html` in that one."""
+        prefix, _, rest = name.partition("/")
+        named = [(layer, rest) for layer in self._theme.layers if layer.name == prefix]
+        for layer, path in named or [(layer, name) for layer in self._theme.layers]:
+            if path in layer.files:
+                filename = f"{layer.folder}/{path}"
+                try:
+                    source = layer.files[path].decode("utf-8-sig")
+                except UnicodeDecodeError as error:
+                    raise ValetDocsError(f"{filename} is not UTF-8. Save it as UTF-8.") from error
+                return source, filename, lambda: True
+        return None
+
+    def _place(self, error: Exception) -> str:
+        if isinstance(error, jinja2.TemplateSyntaxError):
+            return f"{error.filename}, line {error.lineno}"
+        files = {f"{layer.folder}/{path}" for layer in self._theme.layers for path in layer.files}
+        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename in files]
+        return f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else ""
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, jinja2.TemplateNotFound):
+        return f"there is no template named {error.name}"
+    if isinstance(error, jinja2.TemplateError):
+        return str(error.message)
+    return f"{type(error).__name__}: {error}"
+
+
+class _Environment(jinja2.Environment):
+    def join_path(self, template: str, parent: str) -> str:
+        """A template that extends its own name means the built-in one."""
+        return f"default/{template}" if template == parent else template
+
+    def make_globals(self, d: Any) -> Any:
+        """A plain dict: Jinja's ChainMap is copied, slowly, for every page."""
+        return {**self.globals, **(d or {})}
+
+
+class _Parts:
+    """Loads each file of macros on first use and keeps it, where `import` would run every time."""
+
+    def __init__(self, environment: jinja2.Environment) -> None:
+        self._environment = environment
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith(("_", "jinja_")):
+            raise AttributeError(name)
+        module = self._environment.get_template(f"parts/{name}.html").module
+        setattr(self, name, module)
+        return module
+
+
+class _BytecodeCache(jinja2.FileSystemBytecodeCache):
+    """Compiling templates would dominate a small build. A cache that fails only costs that time."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError, EOFError):
+            super().load_bytecode(bucket)
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def _bytecode_cache() -> jinja2.BytecodeCache | None:
+    try:
+        return _BytecodeCache(pattern=f"valet-docs-{__version__}-{jinja2.__version__}-%s.cache")
+    except (OSError, RuntimeError):  # no temporary folder that only this user can write to
+        return None
