@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from valet_docs.model import Facts, Input
+from valet_docs.readers import paths
 from valet_docs.readers.fields import Json, count, kept, mapping, text
 from valet_docs.readers.gx import assets
 from valet_docs.readers.gx.checks import config_of
@@ -47,16 +48,16 @@ def read_batch(meta: Json, checks: list[Any]) -> Batch:
     query = text(spec.get("query") or reader_options.get("sql"))
 
     declared = _declared_name(definition, spec, meta) or table
-    file = assets.base_name(path)
+    file = paths.base_name(path) if path else ""
     asset = assets.lasting_name(declared, file.startswith(f"{declared}.")) if declared else ""
     shown = _identifiers(identifiers, parameters)
     if file:
         shown["file"] = file
     elif asset != declared:
-        shown["name"] = assets.base_name(declared)
+        shown["name"] = paths.base_name(declared)
     # A frame in memory has nothing but its content to tell it from the next.
     frame = "" if path or query or table else text(spec.get("ge_batch_id")) or fingerprint
-    identity = [datasource, assets.without_secrets(declared), qualified, path, query, frame]
+    identity = [datasource, paths.public(declared), qualified, path, query, frame]
     facts = {
         "Data source": datasource,
         "Table": qualified,
@@ -65,7 +66,7 @@ def read_batch(meta: Json, checks: list[Any]) -> Batch:
         "Row limit": count(spec.get("limit")),
     }
     rows = [[name, value] for name, value in facts.items() if value]
-    input_name = file or (assets.base_name(declared) or "Data frame" if fingerprint else "")
+    input_name = file or (paths.base_name(declared) or "Data frame" if fingerprint else "")
     return Batch(
         asset=asset,
         guessed_asset="" if asset else assets.from_path(path) or _from_batch_id(checks),
@@ -91,7 +92,7 @@ def _path(*places: Json) -> str:
             path = place.get(key)
             # An open file is recorded as "<_io.BytesIO object at 0x...>".
             if path and isinstance(path, str) and not path.startswith("<"):
-                return assets.without_secrets(path)
+                return paths.public(path)
     return ""
 
 
