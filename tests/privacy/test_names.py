@@ -10,14 +10,14 @@ SENSITIVE = [
     "social_security_number", "card_number", "CreditCardNo", "cvv", "national_id", "passport_no",
     "driver's license", "iban", "user.pwd", "PIN", "card_pin", "passport_id", "creditcardnumber",
     "CUSTOMERSSN", "passwordhash", "socialsecuritynumber", "usertoken", "CVV2", '"SSN"',
-    "request.headers.authorization", "slack_webhook", "password_at_signup",
+    "request.headers.authorization", "slack_webhook", "password_at_signup", "CCN",
 ]  # fmt: skip
 ORDINARY = [
     "token_count", "password_length", "tokens_used", "sort_key", "primary_key", "key", "email",
     "has_password", "passwordChangedAt", "token_type", "max_tokens", "secretary", "classname",
     "credit_card_type", "passport_country", "order_number", "card", "pin_code", "lessons", "",
     "issn", "tokenizer", "passwordless", "compass", "bypass", "shipping", "discard_number",
-    "token_count_p95", "TOKENCOUNT", "token.count", "webhook_event", "api_key_id", "author",
+    "token_count_p95", "TOKENCOUNT", "token.count", "webhook_event", "api_key_id", "author", "cms_ccn",
 ]  # fmt: skip
 
 

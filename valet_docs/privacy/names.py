@@ -31,12 +31,12 @@ _SENSITIVE = (
     | _IDENTITIES
     | terms("""
     cardnumber cardnumbers cardnum cardno cardnbr cardpan creditcard debitcard ccnumber ccnum ccno
-    ccn primaryaccountnumber cvv cvc securitycode pinnumber iban bankaccount otp totp recoverycode
+    primaryaccountnumber cvv cvc securitycode pinnumber iban bankaccount otp totp recoverycode
     securityanswer
 """)
 )
 # Too common as parts of other names to count unless they stand alone, or come last.
-_ALONE = terms("authorization proxyauthorization cookie setcookie")
+_ALONE = terms("authorization proxyauthorization cookie setcookie ccn")
 _LAST = terms("webhook pw")
 # Words that make a name a fact about the secret: token_count, has_password.
 _MEASURES = terms("count counts cnt length len size usage limit rate ratio cost price strength")
