@@ -17,7 +17,8 @@ ORDINARY = [
     "has_password", "passwordChangedAt", "token_type", "max_tokens", "secretary", "classname",
     "credit_card_type", "passport_country", "order_number", "card", "pin_code", "lessons", "",
     "issn", "tokenizer", "passwordless", "compass", "bypass", "shipping", "discard_number",
-    "token_count_p95", "TOKENCOUNT", "token.count", "webhook_event", "api_key_id", "author", "cms_ccn",
+    "token_count_p95", "TOKENCOUNT", "token.count", "webhook_event", "api_key_id", "author",
+    "cms_ccn",
 ]  # fmt: skip
 
 
