@@ -1,4 +1,5 @@
 <?xml version="1.0" encoding="utf-8"?>
+{# A feed travels, so it names the kind of cause and not its sentence, which may quote a value. #}
 {% filter xml %}
 <feed xmlns="http://www.w3.org/2005/Atom">
 <id>urn:valet-docs:site:{{ feed_id }}</id>
@@ -15,7 +16,7 @@
 <title>{{ "Recovered" if row.change == "fixed" else "New failure" }}: {{ row.asset }} in {{ row.scope.rule_group }}{% if row.scope.environment %} ({{ row.scope.environment }}){% endif %}</title>
 <updated>{{ row.run_time|iso }}</updated>
 <link rel="alternate" type="text/html" href="{{ urls.absolute(settings.base_url, row.id|result_page) }}"/>
-<summary>{{ line.verdict }}{% if line.detail %}: {{ line.detail }}{% endif %}.{% for caveat in row.caveats %} {{ caveat.text }}{% endfor %}{% if row.cause %} Likely cause: {{ row.cause }}{% endif %}</summary>
+<summary>{{ line.verdict }}.{% if line.detail %} {{ line.detail }}.{% endif %}{% for caveat in row.caveats %} {{ caveat.text }}{% endfor %}{% if row.cause %} Likely cause: {{ cause_title(row.cause_kind)|lower }}.{% endif %}</summary>
 </entry>
 {% endfor %}
 </feed>

@@ -7,8 +7,6 @@ from valet_docs.render.rules import Face, face_of
 from valet_docs.settings import KnownFailure
 from valet_docs.views import CheckHistory, ResultView
 
-_ORDER = {"fail": 0, "error": 1, "warn": 2, "not_evaluated": 3}
-
 
 class Entry(NamedTuple):
     check: Check
@@ -17,17 +15,22 @@ class Entry(NamedTuple):
     known: KnownFailure | None
 
 
-def arrange(view: ResultView) -> tuple[list[Entry], list[Entry]]:
-    """The checks that did not pass, worst first, and those that did, in their author's order."""
-    trouble: list[Entry] = []
-    passing: list[Entry] = []
+class Arranged(NamedTuple):
+    trouble: list[Entry]  # worst first
+    unevaluated: list[Entry]
+    passing: list[Entry]  # in their author's order
+
+
+def arrange(view: ResultView) -> Arranged:
+    trouble, unevaluated, passing = arranged = Arranged([], [], [])
+    places = {"pass": passing, "not_evaluated": unevaluated}
     for check, history in zip(view.result.checks, view.histories, strict=True):
         face = face_of(check.rule)
         entry = Entry(check, face, history, view.known.get(face.id))
-        (passing if check.status == "pass" else trouble).append(entry)
+        places.get(check.status, trouble).append(entry)
     rank = {failure.id: place for place, failure in enumerate(view.row.failures)}
-    trouble.sort(key=lambda e: (rank.get(e.face.id, len(rank)), _ORDER[e.check.status]))
-    return trouble, passing
+    trouble.sort(key=lambda entry: rank.get(entry.face.id, len(rank)))
+    return arranged
 
 
 def sentences_of(entries: list[Entry]) -> dict[str, str]:

@@ -7,6 +7,7 @@ from typing import Any
 from markupsafe import Markup
 
 from valet_docs import wording
+from valet_docs.model import TROUBLE
 from valet_docs.render.checks import Entry
 from valet_docs.render.rules import Face
 from valet_docs.views import Row
@@ -45,7 +46,7 @@ class Fragments:
             parts = self._parts()
             runbook = self._runbook(row.scope.rule_group, face)
             panel = parts.evidence.panel(check, face, known, runbook)
-            is_open = not passed and len(drawn) < _OPEN_AT_FIRST
+            is_open = check.status in TROUBLE and len(drawn) < _OPEN_AT_FIRST
             drawn.append(parts.check.row(*line, panel, bool(known), is_open))
         return Markup("".join(drawn))
 

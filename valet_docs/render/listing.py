@@ -28,6 +28,7 @@ class Line(NamedTuple):
     tone: str
     verdict: str
     detail: str
+    data: str  # its suite and batch
     tags: list[str]
 
 
@@ -40,7 +41,10 @@ def line(row: Row) -> Line:
         tags.append("known failure")
     if row.comments:
         tags.append("1 comment" if row.comments == 1 else f"{row.comments} comments")
-    return Line(row, phrases.tone(row), phrases.verdict(row), " · ".join(sentences), tags)
+    # Unlabelled, "Email is never blank" would read as good news.
+    detail = f"Expected: {' · '.join(sentences)}" if sentences else ""
+    data = f"{row.suite} · {phrases.short_batch(row.batch)}" if row.batch else row.suite
+    return Line(row, phrases.tone(row), phrases.verdict(row), detail, data, tags)
 
 
 class _Table(dict[Any, int]):
@@ -58,7 +62,7 @@ def shard_script(name: str, rows: list[Row]) -> bytes:
         several = len(run.rows) > 1
         results = []
         for row in run.rows:
-            _, tone, verdict, detail, tags = line(row)
+            _, tone, verdict, detail, data, tags = line(row)
             scope = row.scope
             searchable = dict.fromkeys(
                 text
@@ -71,7 +75,7 @@ def shard_script(name: str, rows: list[Row]) -> bytes:
                     times.iso(row.run_time),
                     texts[scope.group_id, scope.rule_group, scope.rule_group_key],
                     texts[_place(scope)],
-                    *[texts[text] for text in (tone, row.suite, row.asset, row.batch)],
+                    *[texts[text] for text in (tone, row.asset, data, row.batch)],
                     *[texts[text] for text in (verdict, detail, tuple(tags))],
                     [texts[text] for text in searchable],
                     int(row.time_inferred),

@@ -1,5 +1,7 @@
 """The short statements about a result or a run that pages, the list and the feed share."""
 
+import re
+
 from valet_docs.model import CaveatKind
 from valet_docs.render.totals import Run
 from valet_docs.views import ABSENT, HISTORY_RUNS, CheckHistory, Point, Row
@@ -35,6 +37,7 @@ _CHANGES = {
     "fixed": "Fixed in this run",
     "removed": "Failing checks were removed",
 }
+_DATE_PARTS = re.compile(r"\byear: (\d{4}), month: (\d\d?)(?:, day: (\d\d?))?(?=,|$)")
 _UNITS = (("day", 86400), ("hour", 3600), ("minute", 60))
 
 
@@ -107,6 +110,18 @@ def _streak(since: str, runs: int) -> str:
     if runs > HISTORY_RUNS:
         return f"Failing for {HISTORY_RUNS}+ runs"
     return f"Failing since {day(since)}"
+
+
+def short_batch(batch: str) -> str:
+    """A batch for a list: its date as a date, or only its file when that holds the date."""
+    parts = _DATE_PARTS.search(batch)
+    if not parts:
+        return batch
+    date = "-".join(part.zfill(2) for part in parts.groups() if part)
+    before, after = batch[: parts.start()], batch[parts.end() :]
+    if not before and after.startswith(", file: ") and date in after:
+        return after.removeprefix(", file: ")
+    return before + date + after
 
 
 def misses(letters: str) -> tuple[int, int]:

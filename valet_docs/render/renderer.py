@@ -35,7 +35,7 @@ class Renderer:
 
     def result(self, view: ResultView) -> list[File]:
         row = view.row
-        trouble, passing = arrange(view)
+        trouble, unevaluated, passing = arrange(view)
         page = self._page(
             "result.html",
             urls.result_page(row.id),
@@ -44,6 +44,7 @@ class Renderer:
             row=row,
             result=view.result,
             trouble=trouble,
+            unevaluated=unevaluated,
             passing=passing,
             tone=phrases.tone(row),
             sentences=sentences_of(trouble),

@@ -31,7 +31,7 @@ def report_context(
     return {
         "css": Markup(css),
         "css_hash": b64encode(sha256(css.encode()).digest()).decode(),
-        "results": [(view, arrange(view)[0]) for view in views],
+        "results": [(view, arrange(view)) for view in views],
         "everything": Run([view.row for view in views]),
         "coverage": _coverage(views),
         "with_caveats": sum(phrases.tone(view.row) == "caveat" for view in views),

@@ -6,8 +6,10 @@ import msgspec
 
 from valet_docs import wording
 from valet_docs.model import Rule
+from valet_docs.wording.text import LIST_LIMIT
 
 _CACHE_LIMIT = 20_000
+_MOST_LISTED = 200
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -20,6 +22,7 @@ class Face:
     columns: tuple[str, ...]
     headline: str
     generated: str  # the generated sentence, when the author's own is the headline
+    lists: list[tuple[str, int]]  # those that a sentence cuts short, and how many are still left out
 
 
 _faces: dict[bytes, Face] = {}
@@ -35,5 +38,16 @@ def face_of(rule: Rule) -> Face:
         headline = wording.headline(rule)
         sentence = wording.sentence(rule) if rule.assertions else headline
         generated = "" if sentence == headline else sentence
-        face = _faces[key] = Face(rule, rule.id, rule.name, rule.columns, headline, generated)
+        lists = _long_lists(rule) if "… and " in sentence else []
+        face = Face(rule, rule.id, rule.name, rule.columns, headline, generated, lists)
+        _faces[key] = face
     return face
+
+
+def _long_lists(rule: Rule) -> list[tuple[str, int]]:
+    return [
+        (", ".join(map(wording.value, items[:_MOST_LISTED])), len(items[_MOST_LISTED:]))
+        for assertion in rule.assertions
+        for items in assertion.params.values()
+        if isinstance(items, list | tuple) and len(items) > LIST_LIMIT + 2
+    ]

@@ -24,6 +24,13 @@
     return getComputedStyle(source).color;
   }
 
+  /** As it loads, Plotly inlines a stylesheet for maps, which the page's policy would report. */
+  function loadPlotly() {
+    const { head } = document;
+    head.appendChild = (node) => (node.localName === "style" && node.textContent) || head.append(node);
+    return valet.loadScript(source.dataset.plotly).finally(() => delete head.appendChild);
+  }
+
   function read(node) {
     const figure = JSON.parse(node.dataset.figure);
     const letters = node.dataset.letters;
@@ -125,9 +132,9 @@
         ticks: "outside",
         tickcolor: grid,
         tickformatstops: [
-          { dtickrange: [null, 59999], value: "%H:%M:%S UTC<br>%-d %b" },
-          { dtickrange: [60000, 86399999], value: "%H:%M UTC<br>%-d %b" },
-          { dtickrange: [86400000, null], value: "%-d %b<br>%Y" },
+          { dtickrange: [null, 59999], value: "%H:%M:%S UTC\n%-d %b" },
+          { dtickrange: [60000, 86399999], value: "%H:%M UTC\n%-d %b" },
+          { dtickrange: [86400000, null], value: "%-d %b\n%Y" },
         ],
       },
       yaxis: { ...axis, nticks: 6, exponentformat: "none", separatethousands: true, ticklabelstandoff: 6, ...figure.layout.yaxis },
@@ -149,7 +156,7 @@
     plot.ariaLabel = `${figure.layout.meta} by run. The numbers follow.`;
     node.append(plot, numbers(figure));
     try {
-      await (plotly ??= valet.loadScript(source.dataset.plotly));
+      await (plotly ??= loadPlotly());
     } catch {
       plot.replaceWith(element("p", "The chart could not be loaded.", "quiet"));
       return;

@@ -37,19 +37,19 @@ const valetData = (() => {
     return runs.flatMap(([results, totals]) => {
       const run = { totals: texts[totals] };
       return results.map(([id, time, ...rest]) => {
-        const [[groupId, group, key], place, tone, suite, asset, batch, verdict, detail, tags] =
+        const [[groupId, group, key], place, tone, asset, data, batch, verdict, detail, tags] =
           rest.slice(0, 9).map((at) => texts[at]);
         const [failures, inferred] = rest.slice(9);
         const digest = groupId.slice(-DIGEST_LENGTH);
         const names = [group, key, groupNames.get(digest) ?? group];
         let text;
         return {
-          id, time, run, groupId, group, tone, suite, asset, batch, verdict, detail, tags, inferred,
+          id, time, run, groupId, group, tone, asset, data, verdict, detail, tags, inferred,
           stamp: valetFilters.stamp(time),
           status: tone === "caveat" ? "pass" : tone,
           scope: scopeOf(digest, names, place),
           searchable: () =>
-            (text ??= [group, suite, asset, batch, ...failures.map((at) => texts[at])]
+            (text ??= [group, asset, data, batch, ...failures.map((at) => texts[at])]
               .join("\n").toLowerCase()),
         };
       });

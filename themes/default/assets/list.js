@@ -23,7 +23,6 @@ addEventListener("DOMContentLoaded", () => {
     const slots = Object.fromEntries(all("[data-slot]", row).map((at) => [at.dataset.slot, at]));
     const texts = {
       ...result,
-      suite: [result.suite, result.batch].filter(Boolean).join(" · "),
       environment: result.scope.environment[0],
       time: valet.when(result.time),
       inferred: result.inferred ? "inferred" : "",

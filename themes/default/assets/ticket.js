@@ -39,7 +39,7 @@ function valetTicket() {
   }
 
   function check(item) {
-    const labels = all(".mark, .line .tag:not([aria-hidden])", item).map(text).join(", ");
+    const labels = all(".mark, .check-line .tag:not([aria-hidden])", item).map(text).join(", ");
     const heading = `### ${text(item.querySelector(".sentence"))} (${labels})`;
     return [heading, ...all(".panel > *", item).map(evidence)];
   }
