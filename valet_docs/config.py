@@ -1,5 +1,6 @@
 """valet-docs.toml: reading it, checking it, and laying flags over it."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -104,6 +105,7 @@ def load_config(path: Address | None) -> Config:
     with _blaming(file):
         document = tomllib.loads(_text(file))
         _reject_unknown_keys(document, ConfigFile, "")
+        _reject_misplaced_masks(document)
         return _interpret(msgspec.convert(msgspec.to_builtins(document), ConfigFile), file.parent)
 
 
@@ -120,7 +122,9 @@ def _blaming(file: Path) -> Iterator[None]:
 
 def _text(file: Path) -> str:
     try:
-        return file.read_text("utf-8-sig")
+        # Windows editors and PowerShell save text with the same marks as they do JSON.
+        content = file.read_bytes()
+        return content.decode(json.detect_encoding(content)).replace("\r\n", "\n")
     except UnicodeDecodeError as error:
         raise ValueError(f"{file.name} is not UTF-8 text; save it as UTF-8") from error
 
@@ -147,11 +151,15 @@ def _reject_unknown_keys(table: dict[str, Any], kind: type[Struct], where: str) 
             for entry in value if isinstance(value, list) else ():
                 if isinstance(entry, dict):
                     _reject_unknown_keys(entry, _TABLES[key], f" in [[{key}]]")
-    for name in ("feeds", "renamed_rule_groups", "renamed_suites"):
-        # Below one of these tables, a misplaced mask would be taken for an asset's name.
-        inside = table.get(name)
-        for key in ("mask", "unmask") if isinstance(inside, dict) else ():
-            if key in (inside or ()):
+
+
+def _reject_misplaced_masks(document: dict[str, Any]) -> None:
+    """Below a table that takes any key, a mask would silently do nothing."""
+    tables = {name: table for name, table in document.items() if isinstance(table, dict)}
+    tables |= {f"storage.{name}": table for name, table in tables.get("storage", {}).items()}
+    for name, table in tables.items():
+        for key in ("mask", "unmask", "samples"):
+            if isinstance(table, dict) and key in table and (key != "samples" or not table[key]):
                 raise ValueError(f'"{key}" is inside [{name}]; move it above the first [table]')
 
 
@@ -180,6 +188,10 @@ def _interpret(file: ConfigFile, folder: Path) -> Config:
         settings["known_failures"] = tuple(map(_known_failure, file.known_failures))
     unmask = None if file.unmask is None else _globs(file.unmask)
     storage = {{"gcs": "gs"}.get(name, name): options for name, options in file.storage.items()}
+    if unknown := storage.keys() - {"s3", "gs"}:
+        raise ValueError(
+            f"unknown table [storage.{min(unknown)}]; use [storage.s3] or [storage.gs]"
+        )
     return Config(settings, (), unmask, file.samples, "", storage).with_flags(
         title=file.title,
         theme=file.theme,

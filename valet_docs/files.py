@@ -73,6 +73,8 @@ class RemoteFiles:
     remote = True
 
     def __init__(self, protocol: str, storage: Storage) -> None:
+        import logging
+
         import fsspec
 
         options = dict(storage.get(protocol, {}))
@@ -84,6 +86,9 @@ class RemoteFiles:
             options.setdefault("max_concurrency", 1)
         if protocol == "gs":
             os.environ.setdefault("GCSFS_NO_TELEMETRY", "1")
+            # It logs a traceback for each error that it also raises.
+            logger = logging.getLogger("gcsfs")
+            logger.handlers = logger.handlers or [logging.NullHandler()]
         self.protocol = protocol
         # A cached listing would hide other writers' files, and can truncate a read.
         self.fs = fsspec.filesystem(protocol, use_listings_cache=False, **options)

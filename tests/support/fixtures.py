@@ -41,6 +41,11 @@ def bucket(request):
     return request.getfixturevalue(request.param)
 
 
+@pytest.fixture
+def site(tmp_path):
+    return tmp_path / "site"
+
+
 @pytest.fixture(params=["folder", "s3", "gs"])
 def any_site(request, tmp_path):
     """The address for a new site, on each back end in turn."""

@@ -30,7 +30,9 @@ def check(column, failed=0, rows=100, values=None, severity="critical"):
     }
 
 
-def result(when, suite="orders", failing=(), *, columns=COLUMNS, asset=None, batch=None, checks=None):
+def result(
+    when, suite="orders", failing=(), *, columns=COLUMNS, asset=None, batch=None, checks=None
+):
     """A suite result. `when` is a time or a day's number."""
     moment = day(when) if isinstance(when, int) else when
     checks = checks or [check(column, 5 if column in failing else 0) for column in columns]
@@ -60,7 +62,7 @@ def write(path, *results):
 def random_history(random, count):
     """Several suites that fail and recover, with some runs in batches and some sharing an asset."""
     results = []
-    failing = {suite: () for suite in ("orders", "customers", "report")}
+    failing = dict.fromkeys(("orders", "customers", "report"), ())
     for number in range(count):
         suite = random.choice(["orders"] * 4 + list(failing))
         if random.random() < 0.3:

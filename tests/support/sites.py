@@ -21,7 +21,9 @@ def files_of(site):
         return {path.relative_to(site).as_posix(): path.read_bytes() for path in found}
     fs, root = _bucket(site)
     paths = fs.find(root)
-    return {path[len(root) + 1 :]: content for path, content in fs.cat(paths).items()} if paths else {}
+    return (
+        {path[len(root) + 1 :]: content for path, content in fs.cat(paths).items()} if paths else {}
+    )
 
 
 def pages_of(site):
@@ -68,7 +70,9 @@ def dead_links(site):
     while waiting:
         page = waiting.pop()
         for link in re.findall(r'\b(?:href|src)="([^"#?:]+)[#?"]', files[page].decode()):
-            target = posixpath.normpath(posixpath.join(posixpath.dirname(page), html.unescape(link)))
+            target = posixpath.normpath(
+                posixpath.join(posixpath.dirname(page), html.unescape(link))
+            )
             if target not in files:
                 dead.append((page, link))
             elif target.endswith(".html") and target not in seen:

@@ -54,6 +54,8 @@ class Assembly:
         intake = Intake(revision, reading)
         if not self._new:
             self._log_mask_changes(intake)
+        if revision.lost:
+            intake.forget_sources()
         self._take(intake)
         if self._root.selections:
             self._narrow(intake.taken)
@@ -153,7 +155,8 @@ class Assembly:
             taken.problems.append(Problem(self._order.sources[0].name, message))
         groups = {scope.rule_group for scope in root.scopes if scope}
         groups.update(row.scope.rule_group for row in rows)
-        settings = configure.narrowed(revision.settings, groups, {row.asset for row in rows})
+        in_use = taken.in_use.union(root.settings.checks, root.settings.known_failures)
+        settings = configure.narrowed(revision.settings, groups, {r.asset for r in rows}, in_use)
         revision.settings = replace(settings, scope="; ".join(map(_in_words, root.selections)))
 
 

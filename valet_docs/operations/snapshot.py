@@ -26,7 +26,7 @@ from valet_docs.pipeline.series import Stretch
 from valet_docs.pipeline.transaction import transact
 from valet_docs.pipeline.viewing import stretches_for, views_of
 from valet_docs.progress import Reporter
-from valet_docs.settings import Settings
+from valet_docs.settings import CheckSelector, Settings
 from valet_docs.store.archive import write_archive
 from valet_docs.store.catalog import Catalog, key_of, read_site
 from valet_docs.store.folder import Folder
@@ -110,18 +110,20 @@ def _excerpt(catalog: Catalog, filters: Filters, ids: Sequence[str], scratch: st
     settings, log = catalog.root.settings, catalog.root.log
     if ids or filters != Filters():
         scope = "; ".join(filter(None, (settings.scope, _in_words(filters, ids, rows))))
-        settings = replace(_confined(settings, rows), scope=scope)
+        settings = replace(_confined(catalog, entries), scope=scope)
         log = _own_log(catalog, rows, None if ids else filters)
     return _Excerpt(entries, stretches, settings, log)
 
 
-def _confined(settings: Settings, rows: list[Row]) -> Settings:
-    """Guides and notes on other checks may speak of anyone, so they stay behind."""
+def _confined(catalog: Catalog, entries: list[Entry]) -> Settings:
+    settings, rows = catalog.root.settings, [entry.row for entry in entries]
+    in_use: set[CheckSelector] = set()
+    if settings.checks or settings.known_failures:
+        for row, result in zip(rows, catalog.place.each(catalog.record, entries), strict=True):
+            in_use |= configure.selectors_in_use(settings, row.scope.rule_group, result)
     groups, assets = {row.scope.rule_group for row in rows}, {row.asset for row in rows}
-    narrow = configure.narrowed(settings, groups, assets)
-    failures = [(row.scope.rule_group, f) for row in rows for f in row.failures if f.known]
-    in_force = (k for k in narrow.known_failures if any(k.selects(*one) for one in failures))
-    return replace(narrow, known_failures=tuple(in_force), guides=(), owners=())
+    # A guide may speak of anyone.
+    return replace(configure.narrowed(settings, groups, assets, in_use), guides=(), owners=())
 
 
 def _own_log(catalog: Catalog, rows: list[Row], filters: Filters | None) -> list[LogEntry]:

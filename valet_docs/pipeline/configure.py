@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from valet_docs.config import Config
 from valet_docs.errors import ValetDocsError
+from valet_docs.model import Result
 from valet_docs.render.theme import Theme, load_theme
-from valet_docs.settings import Masking, Settings, matches
+from valet_docs.settings import CheckSelector, Masking, Settings
 
 
 def apply_config(stored: Settings, config: Config) -> Settings:
@@ -77,24 +78,38 @@ def naming_of(settings: Settings) -> Settings:
     )
 
 
-def narrowed(settings: Settings, groups: Collection[str], assets: Collection[str]) -> Settings:
-    """The settings without a word about any other rule group or asset.
+def selectors_in_use(settings: Settings, rule_group: str, result: Result) -> set[CheckSelector]:
+    """The entries about checks that apply to this result."""
+    return {
+        entry
+        for entry in (*settings.checks, *settings.known_failures)
+        if any(entry.selects(rule_group, check.rule) for check in result.checks)
+    }
+
+
+def narrowed(
+    settings: Settings,
+    groups: Collection[str],
+    assets: Collection[str],
+    in_use: Collection[CheckSelector],
+) -> Settings:
+    """The settings without a word about any other rule group, asset or check.
 
     Renames go too: a partial site's records already hold their current names.
     """
 
-    def concerns_us(glob: str) -> bool:
-        return any(matches(group, glob) for group in groups)
+    def concerns_us(entry: CheckSelector) -> bool:
+        return entry in in_use or entry.rule_group in groups
 
     entries = (replace(settings.for_group(group), match=group) for group in sorted(groups))
     rule_groups = tuple(entry for entry in entries if entry != type(entry)(match=entry.match))
-    checks = tuple(entry for entry in settings.checks if concerns_us(entry.rule_group))
+    checks = tuple(filter(concerns_us, settings.checks))
     runbooks = {entry.runbook for entry in rule_groups} | {entry.runbook for entry in checks}
     return replace(
         settings,
         rule_groups=rule_groups,
         checks=checks,
-        known_failures=tuple(e for e in settings.known_failures if concerns_us(e.rule_group)),
+        known_failures=tuple(filter(concerns_us, settings.known_failures)),
         renamed_rule_groups={},
         renamed_suites={},
         feeds={

@@ -14,7 +14,7 @@ from valet_docs.pipeline.reading import Copy, Haul, Reading
 from valet_docs.pipeline.revision import Revision
 from valet_docs.readers.base import Finding, Ignored, Problem
 from valet_docs.readers.discovery import Item
-from valet_docs.settings import Settings
+from valet_docs.settings import CheckSelector, Settings
 from valet_docs.store.backend import Readable
 from valet_docs.store.format import Entry, Ref, Seen, result_of_record
 from valet_docs.store.staging import load_record
@@ -35,6 +35,7 @@ class Taken(Struct):
     ignored: list[Ignored] = []
     problems: list[Problem] = []
     guessed: set[tuple[str, str]] = set()
+    in_use: set[CheckSelector] = set()
 
 
 class Intake:
@@ -136,6 +137,7 @@ class Intake:
         taken = self.taken
         taken.ignored += haul.ignored
         taken.outside += haul.outside
+        taken.in_use |= haul.in_use
         problems = list(haul.problems)
         added = len(taken.added)
         for entry in haul.entries:
@@ -167,6 +169,10 @@ class Intake:
         elif before is None:
             self._revision.put(entry, None)
             self.taken.added[result_id] = entry.row
+        elif result_id in self._revision.lost:
+            self._revision.lost.remove(result_id)
+            self._revision.put(entry, before)
+            self.taken.updated.add(result_id)
         elif before.record.sha256 != entry.record.sha256:
             stored = self._draft.record(before.record)
             masked = privacy.protect(stored, self._reading.settings.masking)

@@ -155,7 +155,7 @@ class Planner:
         key = run[0].run
         cached = key in series.cached_runs and key not in series.stale
         rows = [row for row in run if not cached or row.id in series.dirty]
-        return cached, [self.entry(row) for row in rows]
+        return len(rows) < len(run), [self.entry(row) for row in rows]
 
     def _stretch(
         self,

@@ -9,9 +9,10 @@ from valet_docs import privacy, readers
 from valet_docs.analysis.rows import Describer
 from valet_docs.files import Storage
 from valet_docs.model import Result
+from valet_docs.pipeline.configure import selectors_in_use
 from valet_docs.readers.base import Finding, Ignored, Problem, ReadOptions
 from valet_docs.readers.discovery import Item
-from valet_docs.settings import Settings
+from valet_docs.settings import CheckSelector, Settings
 from valet_docs.store.format import Entry, Ref, Selection
 from valet_docs.store.staging import Staging, load_record
 from valet_docs.views import SHARED_TEAM, Scope
@@ -33,6 +34,9 @@ class Haul(Struct):
     problems: list[Problem] = []
     outside: int = 0
     guessed: set[tuple[str, str]] = set()  # the field, and the name that it was given
+    in_use: set[CheckSelector] = (
+        set()
+    )  # for a partial site, the settings that concern these results
 
 
 def selects(selections: Iterable[Selection], scope: Scope) -> bool:
@@ -59,7 +63,7 @@ class Reading(Struct, frozen=True):
     def read(self, inputs: list[Item | Copy]) -> list[Haul]:
         describer = Describer(self.settings)
         return [
-            Haul([self._entry(_copied(one), describer)])
+            self._keep(_copied(one), describer, Haul())
             if isinstance(one, Copy)
             else self.haul(readers.read(one, self.options, self.storage), describer)
             for one in inputs
@@ -76,9 +80,7 @@ class Reading(Struct, frozen=True):
                 haul.outside += 1
             else:
                 result = replace(found, labels=found.labels | self.labels) if self.labels else found
-                entry = self._entry(result, describer)
-                haul.entries.append(entry)
-                row = entry.row
+                row = self._keep(result, describer, haul).entries[-1].row
                 names = {"rule_group": row.scope.rule_group, "suite": row.suite, "asset": row.asset}
                 haul.guessed.update((field, names[field]) for field in found.guessed)
         return haul
@@ -94,10 +96,13 @@ class Reading(Struct, frozen=True):
             entries.append(Entry(describer.row(result), record))
         return entries
 
-    def _entry(self, result: Result, describer: Describer) -> Entry:
-        named = describer.named(result) if self.partial else result
-        protected = privacy.protect(named, self.settings.masking)
-        return Entry(describer.row(protected), self.staging.put_record(protected))
+    def _keep(self, result: Result, describer: Describer, haul: Haul) -> Haul:
+        if self.partial:
+            result = describer.named(result)
+            haul.in_use |= selectors_in_use(self.settings, result.rule_group, result)
+        protected = privacy.protect(result, self.settings.masking)
+        haul.entries.append(Entry(describer.row(protected), self.staging.put_record(protected)))
+        return haul
 
 
 def _copied(copy: Copy) -> Result:

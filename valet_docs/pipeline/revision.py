@@ -31,6 +31,7 @@ class Revision:
         self.config = config
         self.workers = workers
         self.settings: Settings = draft.root.settings
+        self.lost: set[str] = set()  # results whose records only their sources can restore
         self._afresh = False  # trust none of the caches, and render everything
         self._planner = Planner(draft)
         self._described: set[str] = set()  # results whose rows are already under `settings`
@@ -60,6 +61,8 @@ class Revision:
             table.clear(place for place, leaf in enumerate(table.leaves) if leaf.ref.path in faulty)
         for _, entry in list(catalog.timeline.items()):
             catalog.ids.put(entry.row.id, entry.row.run)
+            if entry.record.path in faulty:
+                self.lost.add(entry.row.id)
         self._afresh = bool(faulty)
 
     def look(self) -> Look:

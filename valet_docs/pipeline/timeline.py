@@ -68,7 +68,7 @@ def site_view(catalog: Catalog, settled: Settled) -> SiteView:
         newest += run
         if len(newest) >= _FIRST_PAGE:
             break
-    groups = [group.state for _, group in sorted(root.groups.items())]
+    groups = [root.groups[group_id].state for group_id in sorted(root.groups)]
     return SiteView(groups, shards, totals, newest, root.events, root.log)
 
 

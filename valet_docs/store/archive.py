@@ -26,7 +26,14 @@ class Archive(Readable):
             return self._zip.read(path)
         except KeyError:
             return None
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            OSError,
+            RuntimeError,
+            ValueError,
+        ) as error:
             raise Damaged(path, "cannot be unzipped") from error
 
     def walk(self, folder: str) -> list[Stat]:

@@ -66,7 +66,11 @@ class Bucket(Backend):
             return None
 
     def walk(self, folder: str) -> list[Stat]:
-        found = self._request("list", folder, lambda: list(self._files.walk(self._key(folder))))
+        key = self._key(folder)
+        try:
+            found = self._request("list", folder, lambda: list(self._files.walk(key)))
+        except FileNotFoundError as error:
+            raise self._no_bucket() from error
         return [stat._replace(path=stat.path[len(self._root) :]) for stat in found]
 
     def read_manifest(self) -> tuple[bytes, str] | None:

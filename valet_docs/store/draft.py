@@ -160,6 +160,7 @@ class Draft:
         """Stage what is left of the catalog, and give the manifest that would commit it."""
         self.root.ids = self._store(self.catalog.ids, "ids")
         self.root.sources = self._store(self.catalog.sources, "sources")
+        self.root.groups = dict(sorted(self.root.groups.items()))
         self.root.files = [ref for _, ref in sorted(self.catalog.files.items())]
         root = self.adopt_stored(self.staging.put_stored(CATALOG + "root", pack(self.root)))
         sequence, attempts = 0, []

@@ -33,14 +33,16 @@ class Damaged(ValetDocsError):
 
     def __str__(self) -> str:
         path, fault = self.args
-        return (
-            f"The site's file {path} {fault}. Restore it from a backup or an earlier bucket "
-            "version, or run `valet-docs build -o SITE --repair`."
-        )
-
-    @property
-    def path(self) -> str:
-        return str(self.args[0])
+        if path.startswith(RECORDS):
+            cure = (
+                "build its source again with --repair, or remove it with "
+                f"`valet-docs prune SITE --id {result_of_record(path)}`"
+            )
+        elif path.startswith((f"{CATALOG}root", f"{CATALOG}timeline")):
+            cure = f"recover the results with `valet-docs build SITE/{RECORDS} -o NEW_SITE`"
+        else:
+            cure = "run `valet-docs build -o SITE --repair`"
+        return f"The site's file {path} {fault}. Restore it from a backup, or {cure}."
 
 
 class NotAManifest(ValetDocsError):

@@ -1,0 +1,100 @@
+"""Sites built from other sites, and masks that come later."""
+
+import shutil
+
+import pytest
+
+import valet_docs
+from tests.support import runs
+from tests.support.cli import run, succeed
+from tests.support.organisation import OTHERS
+from tests.support.sites import dead_links, files_of, holding, pages_of
+
+SALES = ("--workspace", "retail", "--team", "sales")
+
+
+def test_a_teams_site_has_its_own_and_the_shared_results(organisation, any_site):
+    summary = succeed("build", organisation, "-o", any_site, *SALES)
+
+    assert (summary["results"]["total"], summary["results"]["out_of_scope"]) == (11, 11)
+    assert valet_docs.list_results(any_site)["summary"]["by_team"] == {
+        "sales": {"count": 5, "passed": 4, "failed": 1},
+        "workspace_shared": {"count": 6, "passed": 6, "failed": 0},
+    }
+    overview = files_of(any_site)["index.html"].decode().lower()
+    assert ("partial view" in overview, "acme checks" in overview) == (True, True)
+    assert [word for word in OTHERS if holding(any_site, word)] == []
+    assert dead_links(any_site) == []
+
+
+def test_the_organisations_config_at_hand_leaks_nothing(organisation, site):
+    succeed("build", organisation, "-o", site, *SALES, "--config", organisation.parent / "org.toml")
+    assert [word for word in OTHERS if holding(site, word)] == []
+
+
+def test_a_teams_site_stays_a_teams_site(organisation, site, tmp_path):
+    whole = shutil.copytree(organisation, tmp_path / "whole")
+    succeed("build", whole, "-o", site, *SALES)
+    valet_docs.build([runs.result(9), runs.result(9, "payroll")], whole)
+
+    assert succeed("build", whole, "-o", site)["results"]["added"] == 1
+    valet_docs.build(runs.result(10, failing=["country"]), site)
+    assert holding(site, "payroll") == holding(site, "bad-country") == []
+
+
+def test_a_team_that_matches_nothing_is_a_problem(organisation, site):
+    ran = run("build", organisation, "-o", site, "--team", "slaes")
+    assert (ran.code, "belongs to the team slaes" in ran.stderr) == (1, True)
+
+
+def test_a_site_copied_whole_is_the_same_site(organisation, site):
+    valet_docs.build(organisation, site)
+
+    assert pages_of(site) == pages_of(organisation)
+    assert valet_docs.build(runs.result(runs.day(0, 1)), site).results.pruned == 1
+    assert valet_docs.build(organisation, site).files.written == 0
+
+
+def test_merging_sites_merges_their_masks_and_comments(site, tmp_path):
+    both = ["id", "email", "country"]
+    (first,) = valet_docs.build(
+        runs.result(0, failing=both), tmp_path / "a", mask=["email"]
+    ).result_ids
+    valet_docs.build(runs.result(1, failing=both), tmp_path / "b", mask=["country"])
+    valet_docs.add_comment(tmp_path / "a", first, "Seen", author="ops@example.com")
+
+    assert succeed("build", tmp_path / "a", tmp_path / "b", "-o", site)["results"]["total"] == 2
+    assert holding(site, "bad-email") == holding(site, "bad-country") == []
+    assert holding(site, "bad-id")
+    assert valet_docs.show(site, first)["comments"][0]["body"] == "Seen"
+
+
+@pytest.mark.parametrize("flags", [["--mask", "EM*"], ["--no-samples"]])
+def test_a_later_mask_reaches_everything_published(any_site, tmp_path, flags):
+    source = runs.write(tmp_path / "a.json", runs.result(0), runs.result(1, failing=["email"]))
+    valet_docs.build(source, any_site)
+    assert holding(any_site, "bad-email")
+
+    succeed("build", "-o", any_site, *flags, "--reason", "Audit finding")
+    assert holding(any_site, "bad-email") == []
+    assert "log.html" in holding(any_site, "Audit finding")
+
+    assert valet_docs.build([source, runs.result(1, failing=["email"])], any_site).ok
+    assert holding(any_site, "bad-email") == []
+
+
+@pytest.mark.parametrize(
+    ("masking", "lifting"),
+    [({"mask": ["email"]}, 'unmask = ["email"]'), ({"no_samples": True}, "samples = true")],
+)
+def test_lifting_a_mask_takes_a_setting_and_the_source(site, tmp_path, masking, lifting):
+    source = runs.write(tmp_path / "a.json", runs.result(0, failing=["email"]))
+    config = tmp_path / "valet-docs.toml"
+    valet_docs.build(source, site, **masking)
+    config.write_text("mask = []")
+    valet_docs.build(source, site, config=config)
+    assert holding(site, "bad-email") == []
+
+    config.write_text(lifting)
+    assert valet_docs.build(source, site, config=config).results.updated == 1
+    assert holding(site, "bad-email")
