@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export GX_ANALYTICS_ENABLED := false
+
+.PHONY: demo test lint bench docs chromium
+
+demo: .venv/installed
+	$(BIN)/valet-docs build example_site/inputs --config example_site/valet-docs.toml \
+		-o example_site/site > /dev/null
+
+test: .venv/installed-dev .venv-gx/installed chromium
+	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: .venv/installed-dev .venv-gx/installed chromium
+	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
+
+docs: .venv/installed-dev
+	$(BIN)/python -m tests.support.command_reference > docs/commands.md
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	touch $@ .venv/installed
+
+# GX has an environment of its own, so that nothing else can come to depend on it.
+.venv-gx/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-gx
+	.venv-gx/bin/python -m pip install --quiet --disable-pip-version-check \
+		'great_expectations==1.25.*' sqlalchemy --editable .
+	touch $@
+
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+
+chromium:
+	@command -v chromium > /dev/null || \
+		{ $(SUDO) apt-get update -qq && $(SUDO) apt-get install -y -qq chromium; } || \
+		{ echo "Install Chromium so that 'chromium' is on the PATH, then try again."; exit 1; }

@@ -1,0 +1,1 @@
+"""`make bench`: our whole command against GX Data Docs, and against simple baselines."""

@@ -1,0 +1,81 @@
+"""Timing whole commands as a throwaway CI machine would run them: with no cache of any kind."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+VALET_DOCS = Path(sys.executable).with_name("valet-docs")
+
+
+class Figure(NamedTuple):
+    work: str
+    measured: str
+    target: str = ""
+    met: bool | None = None
+
+
+def at_least(work, ours, theirs, ratio):
+    measured = f"{ours:.2f} s against GX's {theirs:.1f} s: {theirs / ours:.0f}x"
+    return Figure(work, measured, f"at least {ratio}x", theirs / ours >= ratio)
+
+
+def at_most(work, ours, baseline, ratio):
+    measured = f"{ours:.3g} s against {baseline:.3g} s: {ours / baseline:.2f}x"
+    return Figure(work, measured, f"at most {ratio}x", ours / baseline <= ratio)
+
+
+def under(work, amount, limit, unit):
+    return Figure(work, f"{amount:,.3g} {unit}", f"at most {limit:,} {unit}", amount <= limit)
+
+
+def seconds(*arguments, program=VALET_DOCS, watch=None):
+    with tempfile.TemporaryDirectory() as empty:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            [program, *map(str, arguments)],
+            env=os.environ | {"TMPDIR": empty},
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+        )
+        while watch and process.poll() is None:
+            watch(process)
+            time.sleep(0.1)
+        said = process.communicate()[1]
+        elapsed = time.perf_counter() - started
+    assert process.returncode == 0, said.decode()
+    return elapsed
+
+
+def seconds_and_megabytes(*arguments):
+    """The peak is of all the command's processes together, with shared pages counted once."""
+    samples = []
+
+    def sample(process):
+        with suppress(psutil.Error):
+            parent = psutil.Process(process.pid)
+            family = [parent, *parent.children(recursive=True)]
+            samples.append(sum(member.memory_full_info().pss for member in family))
+
+    return seconds(*arguments, watch=sample), max(samples) / 1e6
+
+
+def median(measure, times=3):
+    return statistics.median(measure(attempt) for attempt in range(times))
+
+
+def first_build(source, site, times=3):
+    def build(_):
+        shutil.rmtree(site, ignore_errors=True)
+        os.sync()  # or this build would pay for writing out the last one's files
+        return seconds("build", source, "-o", site)
+
+    return median(build, times)
