@@ -104,10 +104,14 @@ def test_damage_is_named_and_costs_only_its_record(content, count, message, tmp_
     assert (found, problem[: len(message)]) == (count, message)
 
 
-def test_the_column_of_a_fault_counts_from_the_start_of_a_long_line(tmp_path, monkeypatch):
+@pytest.mark.parametrize("indent", [None, 2])
+def test_the_place_of_a_fault_counts_from_the_start_of_the_file(indent, tmp_path, monkeypatch):
     monkeypatch.setattr(records, "BLOCK", 100)
-    text = json.dumps(ROWS)[:-1] + ', {"a": oops}]'
-    assert outcome(save(tmp_path / "a.json", text))[1][0].endswith(f" {text.index('oops') + 1}")
+    text = json.dumps([*ROWS, {"a": "oops"}], indent=indent).replace('"oops"', "oops")
+    lines = text.partition("oops")[0].split("\n")
+    count, (problem,) = outcome(save(tmp_path / "a.json", text))
+    assert count == 6
+    assert problem.endswith(f"at line {len(lines)}, column {len(lines[-1]) + 1}")
 
 
 def test_a_csv_export_without_its_header_is_a_problem(tmp_path):

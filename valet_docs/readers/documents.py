@@ -11,7 +11,7 @@ from valet_docs.model import Result
 from valet_docs.readers import plugins, service
 from valet_docs.readers.base import Finding, Ignored, Problem
 from valet_docs.readers.context import Context
-from valet_docs.readers.fields import TOO_DEEP, Json, embedded, encodable
+from valet_docs.readers.fields import TOO_DEEP, Json, embedded
 from valet_docs.readers.gx import envelopes
 from valet_docs.readers.records import Record
 
@@ -56,7 +56,7 @@ def _read_record(record: Record, context: Context) -> Iterator[Finding]:
         yield Problem(context.path, record.fault)
         return
     try:
-        yield from _read(encodable(record.value), context)
+        yield from _read(record.value, context)
     except RecursionError:
         yield Problem(context.path, TOO_DEEP)
 

@@ -9,7 +9,7 @@ from typing import Any
 from valet_docs.readers import documents
 from valet_docs.readers.base import Finding, Problem, ReadOptions
 from valet_docs.readers.context import Context
-from valet_docs.readers.fields import TOO_DEEP
+from valet_docs.readers.fields import TOO_DEEP, encodable
 from valet_docs.readers.records import Record
 
 
@@ -17,7 +17,7 @@ def read_object(obj: object, options: ReadOptions) -> Iterator[Finding]:
     """Read a GX result, a checkpoint result, a dict as in a file, or a list of those."""
     context = Context(f"<{type(obj).__name__}>", options)
     try:
-        document = _as_json(obj)
+        document = encodable(_as_json(obj))
     except RecursionError:
         yield Problem(context.path, TOO_DEEP)
     except Exception as error:  # the object's own serialiser may raise anything

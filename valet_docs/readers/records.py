@@ -7,7 +7,7 @@ from io import StringIO
 from typing import IO, Any, NamedTuple
 
 from valet_docs.errors import InputError
-from valet_docs.readers.fields import DECODER, TOO_DEEP
+from valet_docs.readers.fields import DECODER, TOO_DEEP, encodable
 
 BLOCK = 2**20
 SIZE_LIMIT = 256 * 2**20
@@ -61,7 +61,7 @@ class JsonRecords:
         self._source = source
         self._text = ""
         self._at = 0
-        self._line = line
+        self._counted = (0, line)  # a place in the text, and its line
         self._first_column = 0  # of the text that is held
         self._pending = 0  # characters taken in since the last good record
 
@@ -72,19 +72,21 @@ class JsonRecords:
             mark = self._text[self._at]
             if (mark == "[" and not open_arrays) or (mark == "]" and open_arrays):
                 open_arrays += 1 if mark == "[" else -1
-                self._move(self._at + 1)
+                self._at += 1
                 continue
             record = self._decode()
             broken = bool(record.fault)
             yield record
         if open_arrays and not broken:
-            yield Record(None, self._line, "ends before its array is closed; it was cut short")
+            yield Record(None, self._line(), "ends before its array is closed; it was cut short")
 
     def _decode(self) -> Record:
-        line = self._line
+        line = self._line()
         while True:
             try:
                 value, end = DECODER.raw_decode(self._text, self._at)
+                if self._text.find("\\", self._at, end) >= 0:  # only an escape can need mending
+                    value = encodable(value)
                 break
             except json.JSONDecodeError as error:
                 if self._may_go_on(error) and self._extend():
@@ -97,7 +99,7 @@ class JsonRecords:
             self._skip_broken()
             return Record(None, line, fault)
         undecoded = _undecoded(self._text, self._at, end)
-        self._move(end)
+        self._at = end
         self._pending = 0
         return Record(None, line, _NOT_UTF8) if undecoded else Record(value, line)
 
@@ -111,7 +113,7 @@ class JsonRecords:
         inside = error.pos > self._at and self._text.find("}", error.pos) < 0
         if error.msg.startswith("Unterminated") or (inside and self._may_go_on(error)):
             return "is not valid JSON: it ends early, so it was probably cut short"
-        line = self._line + self._text.count("\n", self._at, error.pos)
+        line = self._line() + self._text.count("\n", self._at, error.pos)
         cause = error.msg.removesuffix(" at")
         return f"is not valid JSON: {cause} at line {line}, column {self._column(error.pos) + 1}"
 
@@ -124,24 +126,27 @@ class JsonRecords:
         before = self._text[self._text.rfind("\n", 0, self._at) + 1 : self._at]
         opening = "\n" + (before if before.isspace() else "") + "{"
         while (found := self._text.find(opening, self._at)) < 0:
-            self._move(max(self._at, len(self._text) - len(opening)))  # a match may start here
+            self._at = max(self._at, len(self._text) - len(opening))  # a match may start here
             if not self._extend():
                 found = len(self._text)
                 break
-        self._move(found)
+        self._at = found
 
     def _skip_separators(self) -> bool:
         while True:
             if separators := _SEPARATORS.match(self._text, self._at):
-                self._move(separators.end())
+                self._at = separators.end()
             if self._at < len(self._text):
                 return True
             if not self._extend():
                 return False
 
-    def _move(self, to: int) -> None:
-        self._line += self._text.count("\n", self._at, to)
-        self._at = to
+    def _line(self) -> int:
+        """Counted only when asked for, which in a file of one document is at its start."""
+        place, line = self._counted
+        line += self._text.count("\n", place, self._at)
+        self._counted = (self._at, line)
+        return line
 
     def _extend(self) -> bool:
         """Take in more text: several times what is held, so a long document is rarely retried."""
@@ -155,7 +160,7 @@ class JsonRecords:
             if size > 3 * len(held):
                 break
         if size:
-            self._first_column = self._column(self._at)
+            self._counted, self._first_column = (0, self._line()), self._column(self._at)
             self._text, self._at = "".join(pieces), 0
             self._pending += size
         return size > 0

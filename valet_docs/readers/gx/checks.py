@@ -70,7 +70,6 @@ def _read_check(entry: Any, index: int) -> Check:
         count(result.get("unexpected_count")),
         count(result.get("element_count", result.get("evaluated_count"))),
         count(result.get("missing_count")),
-        error=error,
     )
     if (observed := result.get("observed_value")) is not None:
         check.observed = _observed(kind, observed)
@@ -81,6 +80,7 @@ def _read_check(entry: Any, index: int) -> Check:
     if kind in _ABOUT_QUERIES or "rendered_sql" in result:
         check.queries = _own_queries(assertion, result)
     if status != "pass":
+        check.error = error
         _explain(check, assertion, config, result)
     return check
 
