@@ -14,6 +14,8 @@ from valet_docs import times, wording
 from valet_docs.render import listing, phrases, samples, sparks, urls
 
 _ADDRESS = re.compile(r"""(https?://[^\s<>"'`]*[^\s<>"'`.,;:!?\]}])""", re.IGNORECASE)
+_DEEPEST_INDENT = 6
+_encode = msgspec.json.Encoder().encode
 _NARROW = " .,:·()fijlrtI"
 _NOT_XML = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF], " ")
 
@@ -31,9 +33,18 @@ def text_width(text: str) -> int:
 
 
 def payload(details: Any) -> Markup:
-    """A producer's payload as indented JSON, with floats rounded for reading."""
-    text = msgspec.json.format(msgspec.json.encode(_rounded(details)), indent=2).decode()
-    return Markup(html.escape(text, quote=False))
+    """A producer's payload as JSON with a line for each field, and floats rounded for reading."""
+    return Markup(html.escape(_outline(_rounded(details), ""), quote=False))
+
+
+def _outline(value: Any, indent: str) -> str:
+    if type(value) is not dict or not value or len(indent) == _DEEPEST_INDENT:
+        return msgspec.json.format(_encode(value), indent=0).decode()
+    inner = indent + "  "
+    fields = [
+        f"{inner}{_encode(key).decode()}: {_outline(item, inner)}" for key, item in value.items()
+    ]
+    return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
 
 
 def _rounded(value: Any) -> Any:
@@ -49,7 +60,7 @@ def _rounded(value: Any) -> Any:
 
 def json_attribute(value: Any) -> Markup:
     """JSON for an attribute in single quotes, where its many double quotes need no escape."""
-    text = html.escape(msgspec.json.encode(value).decode(), quote=False)
+    text = html.escape(_encode(value).decode(), quote=False)
     return Markup(text.replace("'", "&#39;"))
 
 
@@ -94,9 +105,9 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "result_page": urls.result_page,
     "run_totals": phrases.run_totals,
     "sample_table": samples.table,
+    "spans": sparks.spans,
     "sparkline": sparks.sparkline,
     "split_links": split_links,
-    "strip": sparks.strip,
     "text_width": text_width,
     "tone": phrases.tone,
     "verdict": phrases.verdict,

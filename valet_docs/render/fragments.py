@@ -1,30 +1,34 @@
 """Macros whose output is kept, since run after run calls them with the same arguments."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from valet_docs import wording
 from valet_docs.model import TROUBLE
+from valet_docs.render import phrases
 from valet_docs.render.checks import Entry
 from valet_docs.render.rules import Face
 from valet_docs.views import Row
 
 _KEPT = 8192
 _OPEN_AT_FIRST = 3
+# Users' text cannot look like this, since its angle brackets are escaped.
+_GAP = re.compile(r"<(\d)>")
 
 
 class Fragments:
     def __init__(self, parts: Callable[[], Any], runbook: Callable[[str, Face], str]) -> None:
         self._parts = parts
         self._runbook = runbook
-        self._plain_row = self._keep("check", "row")
-        self.claim = self._keep("check", "claim")
-        self.tools = self._keep("check", "tools")
+        self._mould = lru_cache(_KEPT)(self._make_mould)
         self.about = self._keep("check", "about")
         self.strip = self._keep("status", "strip")
+        self.recent = self._keep("status", "recent")
         self.cells = self._keep("status", "cells")
         self.spark = self._keep("status", "sparkline")
         self.head = self._keep("frame", "head")
@@ -35,20 +39,37 @@ class Fragments:
         self.ownership = self._keep("scope", "ownership")
 
     def rows(self, entries: list[Entry], row: Row) -> Markup:
-        """A row for each check. Only one with evidence from this run has to be drawn afresh."""
-        drawn = []
+        """A row for each check. Only evidence from this run has to be drawn afresh."""
+        drawn: list[str] = []
+        series_id, about, recent = row.series_id, self.about, self.recent
         for check, face, history, known in entries:
-            line = face, check.status, wording.outcome(check), history, row.series_id
-            passed = check.status == "pass"
-            if passed and not (check.queries or check.findings or check.samples or check.counts):
-                drawn.append(self._plain_row(*line, self.about(face)))
-                continue
-            parts = self._parts()
-            runbook = self._runbook(row.scope.rule_group, face)
-            panel = parts.evidence.panel(check, face, known, runbook)
-            is_open = check.status in TROUBLE and len(drawn) < _OPEN_AT_FIRST
-            drawn.append(parts.check.row(*line, panel, bool(known), is_open))
+            status, outcome = check.status, wording.outcome(check)
+            if status == "pass" and not (
+                check.queries or check.findings or check.samples or check.counts
+            ):
+                panel, is_open = about(face), False
+            else:
+                runbook = self._runbook(row.scope.rule_group, face)
+                panel = self._parts().evidence.panel(check, face, known, runbook)
+                is_open = status in TROUBLE and len(drawn) < _OPEN_AT_FIRST
+            label = history.label and phrases.label(history)
+            flags = known is not None, is_open, outcome != "", panel != ""
+            mould, pick = self._mould(face, status, series_id, history.label, label, flags)
+            fillings = outcome and escape(outcome), recent(history.recent), panel
+            drawn.append(mould % pick(fillings))
         return Markup("".join(drawn))
+
+    def _make_mould(self, *arguments: Any) -> tuple[str, Callable[[Any], Any]]:
+        """A row with gaps for what differs from run to run, and which filling goes in each."""
+        *fixed, (known, is_open, has_outcome, has_panel) = arguments
+        gaps = [
+            Markup(f"<{place}>") if wanted else ""
+            for place, wanted in enumerate((has_outcome, True, has_panel))
+        ]
+        drawn = str(self._parts().check.row(*fixed, known, is_open, *gaps))
+        places = [int(place) for place in _GAP.findall(drawn)]
+        pick = itemgetter(*places) if places else itemgetter(slice(0))
+        return _GAP.sub("%s", drawn.replace("%", "%%")), pick
 
     def _keep(self, file: str, macro: str) -> Callable[..., Markup]:
         def draw(*arguments: Any) -> Markup:

@@ -19,6 +19,7 @@ _ID_TAIL = 10
 _FILTER_BITS = 360_000
 _LEAST_FILTER_BITS = 64
 _SHOWN_FAILURES = 2
+_LONGEST_SENTENCE = 110
 
 
 class Line(NamedTuple):
@@ -33,18 +34,25 @@ class Line(NamedTuple):
 
 
 def line(row: Row) -> Line:
-    sentences = [failure.sentence for failure in row.failures[:_SHOWN_FAILURES]]
+    sentences = [_cut(failure.sentence) for failure in row.failures[:_SHOWN_FAILURES]]
     if len(row.failures) > _SHOWN_FAILURES:
         sentences.append(f"{len(row.failures) - _SHOWN_FAILURES:,} more")
     tags = phrases.caveat_labels(row) if row.caveats else []
     if row.failures and all(failure.known for failure in row.failures):
-        tags.append("known failure")
+        tags.append("Known failure")
     if row.comments:
         tags.append("1 comment" if row.comments == 1 else f"{row.comments} comments")
     # Unlabelled, "Email is never blank" would read as good news.
     detail = f"Expected: {' · '.join(sentences)}" if sentences else ""
     data = f"{row.suite} · {phrases.short_batch(row.batch)}" if row.batch else row.suite
     return Line(row, phrases.tone(row), phrases.verdict(row), detail, data, tags)
+
+
+def _cut(sentence: str) -> str:
+    if len(sentence) <= _LONGEST_SENTENCE:
+        return sentence
+    kept = sentence[:_LONGEST_SENTENCE]
+    return f"{kept.rpartition(' ')[0] or kept} …"
 
 
 class _Table(dict[Any, int]):

@@ -20,15 +20,15 @@ WORDS = {
 TONES = {"p": "pass", "w": "warn", "f": "fail", "e": "error", "n": "not_evaluated", "-": "absent"}
 
 CAVEATS: dict[CaveatKind, str] = {
-    "warnings": "warnings",
-    "damaged_evidence": "damaged evidence",
-    "trusted_unread": "rows trusted unread",
-    "no_checks": "no checks",
-    "no_rows": "no rows",
-    "checks_not_run": "some checks not run",
-    "summary_only": "summary only",
-    "schema_only": "no values checked",
-    "schema_incompatible": "incompatible schema",
+    "warnings": "Warnings",
+    "damaged_evidence": "Damaged evidence",
+    "trusted_unread": "Rows trusted unread",
+    "no_checks": "No checks",
+    "no_rows": "No rows",
+    "checks_not_run": "Some checks not run",
+    "summary_only": "Summary only",
+    "schema_only": "No values checked",
+    "schema_incompatible": "Incompatible schema",
 }
 
 _CHANGES = {

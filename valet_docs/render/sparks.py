@@ -1,11 +1,10 @@
 """The geometry of sparklines and history strips. Templates turn it into shapes."""
 
-from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from valet_docs.render.phrases import TONES, tone
-from valet_docs.views import HISTORY_RUNS, Point
+from valet_docs.views import ABSENT, HISTORY_RUNS, Point
 
 _STEP = 5
 _RIGHT = 4 + _STEP * (HISTORY_RUNS - 1)
@@ -24,11 +23,8 @@ class Sparkline(NamedTuple):
 
 
 def sparkline(points: list[Point]) -> Sparkline:
-    return _sparkline(tuple([(p.passed, p.checks, tone(p)) for p in points[-HISTORY_RUNS:]]))
-
-
-def _sparkline(runs: tuple[tuple[int, int, str], ...]) -> Sparkline:
-    rates = [passed / checks if checks else float(tone == "pass") for passed, checks, tone in runs]
+    runs = [(point.passed, point.checks, tone(point)) for point in points[-HISTORY_RUNS:]]
+    rates = [passed / checks if checks else float(mood == "pass") for passed, checks, mood in runs]
     scale = (_BOTTOM - _TOP) / max(1 - min(rates, default=1), _LEAST_RANGE)
     heights = [_TOP + round((1 - rate) * scale) for rate in rates]
     last = len(runs) - 1
@@ -48,12 +44,13 @@ def _sparkline(runs: tuple[tuple[int, int, str], ...]) -> Sparkline:
     return Sparkline(" ".join(corners), tuple(marks.items()), len(runs), passed)
 
 
-@lru_cache(4096)
-def strip(letters: str) -> dict[str, list[int]]:
-    """For each tone in a check's recent statuses, its places, counted back from the newest."""
-    places = sorted((TONES[letter], back) for back, letter in enumerate(reversed(letters)))
-    return {
-        mood: [back for _, back in group]
-        for mood, group in groupby(places, key=lambda place: place[0])
-        if mood != "absent"
-    }
+def spans(letters: str, slots: int) -> list[tuple[str, list[tuple[int, int]]]]:
+    """For each tone in a check's statuses, the start and length of its stretches among the slots."""
+    found: dict[str, list[tuple[int, int]]] = {}
+    start = slots - len(letters)
+    for letter, stretch in groupby(letters):
+        length = len(list(stretch))
+        if letter != ABSENT:
+            found.setdefault(TONES[letter], []).append((start, length))
+        start += length
+    return list(found.items())

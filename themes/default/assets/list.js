@@ -32,7 +32,7 @@ addEventListener("DOMContentLoaded", () => {
     row.querySelector(".word").textContent = words[result.tone];
     slots.asset.href = `${result.id}.html`;
     slots.group.href = `../groups/${result.groupId}.html`;
-    slots.verdict.after(...result.tags.flatMap((tag) => [" ", element("span", tag, "tag")]));
+    slots.verdict.after(...result.tags.flatMap((tag) => [" ", element("span", tag, "tag note")]));
     return row;
   }
 
