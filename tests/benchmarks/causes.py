@@ -18,7 +18,7 @@ from tests.support.paths import ROOT, SHARED
 
 REFERENCE = SHARED / "samples" / "incidents"
 # The held-out seeds and tables are for reporting a score, never for choosing a threshold.
-SEEDS = {"development": range(28), "held-out": range(1000, 1028)}
+SEEDS = {"development": range(28), "held-out": range(2000, 2028)}
 
 
 class Outcome(NamedTuple):

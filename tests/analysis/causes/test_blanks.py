@@ -1,7 +1,10 @@
 import pytest
 from msgspec.structs import replace
 
-from tests.analysis.causes.stories import kinds, rows, run, stat, steady, texts, top
+from tests.analysis.causes.stories import kinds, rows, rule, run, stat, steady, texts, top
+from valet_docs.model import Check
+
+QUARTILES = rule("quantiles", "a", quantiles=[0.25, 0.75], ranges=[[0, 2], [2, 4]])
 
 
 def test_a_column_that_went_blank():
@@ -20,6 +23,7 @@ def test_a_column_that_went_blank():
         (rows("matches", "a"), rows("matches", "a", 500, [None] * 10)),
         (rows("compare", "b a"), rows("compare", "b a", 500, [(n, None) for n in range(10)])),
         (stat("mean", "a", 5, 1), replace(stat("mean", "a", 0, 1), observed=None)),
+        (Check(QUARTILES, "pass", observed=[1, 3]), Check(QUARTILES, "fail", observed=[None] * 2)),
     ],
 )
 def test_blanks_as_other_checks_see_them(before, now):

@@ -44,9 +44,7 @@ def test_a_few_typing_mistakes_need_no_cause():
     assert kinds(*steady(KNOWN), run(now)) == []
 
 
-@pytest.mark.parametrize(
-    ("count", "found"), [(6, ["new_value"]), (9, []), (10, ["format_changed"])]
-)
+@pytest.mark.parametrize(("count", "found"), [(6, ["new_value"]), (7, []), (10, [])])
 def test_only_the_number_of_distinct_values_is_known(count, found):
     before, now = (stat("distinct_count", "tier", n, high=5) for n in (5, count))
     assert kinds(*steady(before), run(now)) == found

@@ -7,13 +7,14 @@ from tests.analysis.causes.stories import (
     diagnosis,
     kinds,
     rows,
+    rule,
     run,
     stat,
     steady,
     time_of,
     top,
 )
-from valet_docs.model import Input, Spread
+from valet_docs.model import Check, Input, Spread
 
 
 def load(count, *checks):
@@ -108,3 +109,11 @@ def test_identical_inputs():
     assert found.causes[0].kind == "stale_data"
     assert found.changes == ("Inputs: identical to those of that run.",)
     assert kinds(before, replace(now, inputs=(Input("orders.csv", 512, "v2"),))) == []
+
+
+def test_no_rows_are_an_empty_load_unless_the_schema_stopped_the_run():
+    key, mean = rows("unique", "id"), stat("mean", "price", 5, 1)
+    unread = Check(key.rule, "not_evaluated"), Check(mean.rule, "fail")
+    assert kinds(*steady(key, mean), run(*unread, count=0)) == ["volume_changed"]
+    gate = Check(rule("ingest", problem="schema"), "fail")
+    assert kinds(*steady(key, mean), run(unread[0], gate, count=0)) == ["schema_changed"]

@@ -82,3 +82,8 @@ def test_without_positions_it_is_only_a_suspicion():
     (cause,) = diagnosis(*steady(ages()), run(ages(60, Spread(10)))).causes
     assert (cause.kind, cause.confidence) == ("bad_segment", "low")
     assert "does not say where" in cause.next_step
+
+
+def test_the_rows_of_a_query_which_names_no_column():
+    now = with_rows(rows("query", "", 80, sql="…"), store=["s7"] * 10)
+    assert top(run(now, STORES)).summary == "The failing rows share one value of store."

@@ -42,8 +42,6 @@ DEVELOPMENT = (
             650, 0.7, "LTE,NR,GSM,WIFI,SAT", "IM", 95, 0.5, 5, 0.06),
     _design("assays", "sample lab method lot dose max_dose purity analyst drawn logged",
             240, 1, "hplc,elisa,pcr,nmr", "LOT", 0.042, 0.12, 100, 0.03),
-)
-HELD_OUT = (
     _design("flights", "leg hub cabin tail fuel_kg tank_kg delay gate serviced landed",
             360, 1, "Economy,Business,First,Premium Plus", "TN", 5400, 0.25, 180, 0.05),
     _design("payroll", "slip office grade staff_no net gross hours manager hired posted",
@@ -52,6 +50,16 @@ HELD_OUT = (
             800, 1, "flat,day_night,dynamic,prepaid,social,ev", "MT", 7.8, 0.45, 31, 0.08),
     _design("loans", "loan library medium shelf fine fine_cap renewals clerk due issued",
             280, 0.62, "book,dvd,journal,ebook", "SH", 0.9, 0.55, 12, 0.03),
+)
+HELD_OUT = (
+    _design("harvests", "crate field crop tag yield_t quota_t brix picker sown weighed",
+            330, 0.8, "Wheat,Barley,Oil Seed,Rye,Spelt", "FLD", 3.4, 0.4, 40, 0.025),
+    _design("trades", "trade_id desk side isin notional limit_usd rating broker settles booked",
+            610, 0.35, "BUY,SELL,SHORT,COVER", "XS", 2_400_000, 0.7, 21, 0.01),
+    _design("visits", "visit ward triage wristband wait_min target_min pain nurse born admitted",
+            190, 1, "red,amber,green,blue,white", "WB", 47, 0.5, 10, 0.07),
+    _design("uploads", "object_no bucket codec etag size_kb cap_kb retries author made stored",
+            740, 1, "h264,vp9,av1,mpeg-2,prores,hevc", "OBJX", 88_000, 0.3, 250, 0.045),
 )
 # fmt: on
 

@@ -83,11 +83,10 @@ def _strength(case: Case, symptom: Symptom) -> float:
     now, usual = figure(check), case.usual(check)
     if symptom.kind == "distribution":
         # A category that the expected distribution lacks makes the divergence infinite.
-        return 0.5 if now is None and usual else 0
+        return 0.5 if now is None and usual and not case.neighbours(symptom) else 0
     if symptom.metric == "distinct_count" and now and usual and max(usual[-5:]) < now < 100:
-        # Each stray row adds a value too, so the more there are, the less they look like labels.
-        added = now - median(usual)
-        return 0.7 if added <= 1 else 0.5 if added <= 2 else 0
+        # Each stray row adds a value too, so several more say nothing.
+        return 0.7 if now - median(usual) <= 1 else 0
     return 0
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from valet_docs.analysis.causes import phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
-from valet_docs.analysis.causes.checks import allowed_values, figure, offending_values
+from valet_docs.analysis.causes.checks import allowed_values, offending_values
 from valet_docs.analysis.causes.values import folded, instant, is_masked, listed, median, shape
 from valet_docs.views import Evidence
 
@@ -102,10 +102,6 @@ def _reshaped(case: Case, symptom: Symptom, values: list[Any]) -> Sign | None:
         was, now = past[-1][1].observed if past else None, check.observed
         if instant(was) and not instant(now) and not is_masked(now) and re.match(_DATE, now[:40]):
             return 0.85, "dates are written another way"
-    elif symptom.metric == "distinct_count" and not case.has_better_witness(symptom):
-        count, usual = figure(check), case.usual(check)
-        if count and usual and 2 < median(usual) < 50 and 1.85 <= count / median(usual) <= 2:
-            return 0.56, "it has twice the usual distinct values, as if each had two spellings"
     elif symptom.kind == "distinct_contains":
         wanted = len(listed(symptom.claim.params.get("values")))
         absent = [sample.total or len(sample.rows) for sample in check.samples]

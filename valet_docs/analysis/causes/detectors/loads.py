@@ -9,6 +9,7 @@ from valet_docs.analysis.causes.changes import same_inputs
 from valet_docs.analysis.causes.checks import ADDITIVE_METRICS, claim, readings
 from valet_docs.analysis.causes.seasons import Level
 from valet_docs.analysis.causes.values import instant, is_masked, median, number
+from valet_docs.kinds import SCHEMA_KINDS
 from valet_docs.model import Result
 from valet_docs.views import Evidence
 
@@ -20,11 +21,9 @@ def volume_changed(case: Case) -> Iterator[Finding]:
     """The row count is far from what is usual for the day."""
     step = "Check that the load finished and that every file or partition arrived, then reload."
     volume = case.volume
-    if case.result.row_count == 0 and (blind := [s for s in case.symptoms if s.kind != "ingest"]):
-        # A run that was rejected for its schema read no rows, however many there are.
-        if not any(check.status == "not_evaluated" for check in case.result.checks) or any(
-            symptom.metric == "row_count" for symptom in blind
-        ):
+    if case.result.row_count == 0:
+        blind = [symptom for symptom in case.symptoms if symptom.kind != "ingest"]
+        if blind and not _was_rejected(case.result):
             evidence = phrases.row_counts(case, volume) if volume else phrases.failure(blind[0])
             summary = "The load was empty: the table has no rows."
             yield Finding("volume_changed", 0.97, blind, summary, [evidence], step, proven=True)
@@ -54,6 +53,14 @@ def volume_changed(case: Case) -> Iterator[Finding]:
     elif not volume and (fall := _common_fall(case)):
         summary = "Totals fell well below their usual level, as if part of the load is missing."
         yield Finding("volume_changed", 0.58, fall, summary, [phrases.failure(fall[0])], step)
+
+
+def _was_rejected(result: Result) -> bool:
+    """A run that stopped at its schema read no rows, however many there are."""
+    return any(check.status == "not_evaluated" for check in result.checks) and any(
+        check.status == "fail" and claim(check.rule).kind in (*SCHEMA_KINDS, "ingest")
+        for check in result.checks
+    )
 
 
 def _percent(ratio: float) -> str:

@@ -39,10 +39,16 @@ def bad_segment(case: Case) -> Iterator[Finding]:
             "bad_segment",
             min(strength, 0.78) if (symptom.share or 0) > 0.55 else strength,
             [symptom, *dragged],
-            f"The rows that fail on {phrases.subject(symptom)} {where}.",
+            f"{_failing_rows(symptom)} {where}.",
             [Evidence(figures), phrases.failure(symptom)],
             "Find what produced that part of the data; the rest may be fine.",
         )
+
+
+def _failing_rows(symptom: Symptom) -> str:
+    if not symptom.columns:
+        return "The failing rows"
+    return f"The rows that fail on {phrases.subject(symptom)}"
 
 
 def _unplaced(case: Case, symptom: Symptom) -> Iterator[Finding]:
