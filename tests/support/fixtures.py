@@ -58,3 +58,9 @@ def _prefix(protocol, relay):
     relay.reset()
     yield Bucket(f"{protocol}://{BUCKET}/{uuid.uuid4().hex}", relay)
     relay.reset()
+
+
+@pytest.fixture(scope="session")
+def shelf(tmp_path_factory):
+    """The folder in which `showcase` builds the sites that tests share."""
+    return tmp_path_factory.mktemp("shelf")
