@@ -29,11 +29,8 @@ def wheel(folder):
 
 def git_url(folder):
     """A repository of the working tree, so that what is not yet committed is tested too."""
-    clone = folder / "repository"
-    listed = call("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
-    for path in filter(lambda path: (ROOT / path).is_file(), listed.split("\0")):
-        (clone / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(ROOT / path, clone / path)
+    leftovers = shutil.ignore_patterns(".git", ".venv*", "*_cache", "__pycache__", "site")
+    clone = shutil.copytree(ROOT, folder / "repository", ignore=leftovers)
     identity = ["-c", "user.name=ci", "-c", "user.email=ci@example.com"]
     for step in (["init"], ["add", "."], [*identity, "commit", "-m", "All"]):
         call("git", *step, cwd=clone)

@@ -192,6 +192,7 @@ class Result(Data):
     workspace_key: str = ""
     team: str = ""
     team_key: str = ""
+    teamless: bool = False  # the input says that it has no team, rather than not saying
     row_count: int | None = None
     columns: dict[str, str] = {}  # every column of the table -> type or ""; empty if unknown
     inputs: tuple[Input, ...] = ()

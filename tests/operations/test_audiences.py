@@ -98,3 +98,47 @@ def test_lifting_a_mask_takes_a_setting_and_the_source(site, tmp_path, masking, 
     config.write_text(lifting)
     assert valet_docs.build(source, site, config=config).results.updated == 1
     assert holding(site, "bad-email")
+
+
+def test_a_teams_site_follows_renames_and_shows_its_own_gaps(organisation, site, tmp_path):
+    whole, config = shutil.copytree(organisation, tmp_path / "whole"), tmp_path / "renames.toml"
+    valet_docs.build(whole, site, workspace="retail", team="sales")
+    config.write_text(
+        '[renamed_suites]\norders = "baskets"\n'
+        '[[rule_groups]]\nmatch = "baskets"\nworkspace = "retail"\nteam = "sales"'
+    )
+    valet_docs.build([], whole, config=config)
+    valet_docs.build(whole, site)
+
+    assert {row["rule_group"] for row in valet_docs.list_results(site, team="sales")["data"]} == {
+        "baskets"
+    }
+    assert "log.html" in holding(site, "A test run of orders")
+
+
+def test_a_config_that_gives_the_team_another_group_takes_effect(site, tmp_path):
+    source = runs.write(tmp_path / "a.json", runs.result(0), runs.result(0, "items"))
+    config = tmp_path / "teams.toml"
+    for owned, total in (("orders", 1), ("*", 2)):
+        config.write_text(
+            f'[[rule_groups]]\nteam = "web"\n[[rule_groups]]\nmatch = "{owned}"\nteam = "a"'
+        )
+        assert valet_docs.build(source, site, config=config, team="a").results.total == total
+
+
+def test_teams_sites_merge_one_at_a_time(organisation, site, tmp_path):
+    for team in ("sales", "plant"):
+        valet_docs.build(organisation, tmp_path / team, team=team)
+        summary = valet_docs.build(tmp_path / team, site)
+
+    assert summary.results.total == 11
+
+
+def test_what_the_source_pruned_later_stays_and_is_pointed_out(organisation, site, tmp_path):
+    whole = shutil.copytree(organisation, tmp_path / "whole")
+    valet_docs.build(whole, site)
+    valet_docs.prune(whole, keep=5, reason="Retention")
+    ran = run("build", whole, "-o", site)
+
+    assert (ran.json["results"]["total"], holding(site, "Retention")) == (22, [])
+    assert "has pruned 2 of this site's results" in ran.stderr

@@ -104,6 +104,7 @@ def test_a_source_with_no_result_is_a_problem(source, site, tmp_path):
         ([], "There is no site"),
         (["in", "--run-time", "soon"], "is not a time"),
         (["in", "--label", "commit"], "KEY=VALUE"),
+        (["in", "--title", "caf\udce9"], "not UTF-8"),
         (["in", "--theme", "absent"], "does not exist"),
         (["in", "--base-url", "docs.example.com"], "must start with http"),
         (["in", "--config", "absent.toml"], "Cannot read absent.toml"),

@@ -87,3 +87,9 @@ def test_a_snapshot_can_go_straight_to_a_bucket(organisation, bucket):
 def test_refusals_write_nothing(organisation, tmp_path, arguments):
     assert run("snapshot", organisation, "-o", *arguments, cwd=tmp_path).code == 2
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_snapshot_never_replaces_a_page_of_its_site(site):
+    valet_docs.build(runs.result(0), site)
+    assert run("snapshot", site, "-o", site / "index.html").code == 2
+    assert valet_docs.verify(site).ok

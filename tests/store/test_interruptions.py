@@ -12,7 +12,7 @@ import pytest
 import valet_docs
 from tests.support import runs
 from tests.support.cli import COMMAND
-from tests.support.sites import dead_links, files_of, holding, pages_of
+from tests.support.sites import dead_links, files_of, holding, pages_of, put
 from valet_docs.store import markers, sweep
 from valet_docs.store.buckets import Bucket
 from valet_docs.store.folder import Folder
@@ -51,13 +51,15 @@ def die_before_write(number, act):
     return bool(reached)
 
 
-def assert_whole(site, clean):
+def assert_whole(site, scratch):
     """The site is as one clean build of its records would be, with no leftovers."""
-    assert valet_docs.verify(site).ok
-    valet_docs.build(site, clean)
-    assert pages_of(site) == pages_of(clean)
-    records = [path for path in files_of(site) if path.startswith("store/records/")]
-    assert len(records) == valet_docs.list_results(site)["total_count"]
+    copy, clean = scratch / "copy", scratch / "clean"
+    for path, content in files_of(site).items():
+        put(copy, path, content)
+    assert valet_docs.verify(copy).ok
+    total = valet_docs.build(copy, clean).results.total
+    assert pages_of(copy) == pages_of(clean)
+    assert len(list(copy.glob("store/records/*"))) == total
 
 
 @pytest.fixture

@@ -55,6 +55,7 @@ def build_organisation(site, folder):
             runs.result(runs.day(day, 3), "sensors", ["email"] * (day == 2)),
         ]
     valet_docs.build(results, site, config=folder / "org.toml")
+    valet_docs.build([], site, mask=["pin"], reason="Treasury asked")
     for group in ("payroll", "orders"):
         first = valet_docs.list_results(site, rule_group=group)["data"][-1]
         reason = f"A test run of {group}"

@@ -13,8 +13,11 @@ class Contradiction(Exception):
     pass
 
 
-def merge(stored: Result, given: Result, new_queries: bool = False) -> Result:
-    """Both copies must be under the same masks. Raises Contradiction."""
+def merge(stored: Result, given: Result, new_queries: bool, from_site: bool) -> Result:
+    """Both copies must be under the same masks. Raises Contradiction.
+
+    A copy from another site has been through its merges and renames, so its names are final.
+    """
     _require_agreement(stored, given)
     merged = stored
     if _fullness(given) > _fullness(stored):
@@ -25,14 +28,16 @@ def merge(stored: Result, given: Result, new_queries: bool = False) -> Result:
         merged = replace(stored, checks=checks)
     timed = given if stored.time_source and not given.time_source else stored
     deleted = tuple(sorted({*stored.deleted_comments, *given.deleted_comments}))
+    names = _names(stored, given) | _owners(stored, given)
+    if from_site and given.completeness >= stored.completeness:
+        names = {field: getattr(given, field) for field in names}
     return replace(
         merged,
         run_time=timed.run_time,
         time_source=timed.time_source,
         comments=_comments((*stored.comments, *given.comments), deleted),
         deleted_comments=deleted,
-        **_names(stored, given),
-        **_owners(stored, given),
+        **names,
     )
 
 
@@ -63,6 +68,7 @@ def _content(check: Check, detailed: bool) -> list[Any]:
         check.status,
         check.failed_count,
         check.evaluated_count,
+        check.missing_count,
         check.observed,
         rule.mostly or 1,
         # The columns of an ingest check come from evidence that one copy may have lost.
@@ -130,11 +136,10 @@ def _owners(stored: Result, given: Result) -> dict[str, Any]:
     checkpoint_deleted = (
         bool(given.suite_key and stored.checkpoint_key) and not given.checkpoint_key
     )
-    speaks_of_teams = bool(given.workspace or given.workspace_key) or checkpoint_deleted
-    owners = {}
+    owners: dict[str, Any] = {}
     for field, may_clear in (
         ("workspace", False),
-        ("team", speaks_of_teams),
+        ("team", given.teamless),
         ("checkpoint", checkpoint_deleted),
     ):
         name, key = getattr(given, field), getattr(given, f"{field}_key")
@@ -144,4 +149,5 @@ def _owners(stored: Result, given: Result) -> dict[str, Any]:
         elif key and key == stored_key:
             name = name or stored_name
         owners[field], owners[f"{field}_key"] = name, key
-    return owners
+    has_team = owners["team"] or owners["team_key"]
+    return owners | {"teamless": not has_team and (stored.teamless or given.teamless)}

@@ -178,5 +178,7 @@ def group_view(series: Sequence[tuple[list[Row], Grid]], settings: Settings) -> 
     own = settings.for_group(scope.rule_group)
     points = [point(run) for run in runs]
     states = [_series_state(by_run(rows), own.cadence, own.retired) for rows, _ in ordered]
-    state = GroupState(scope, points[-HISTORY_RUNS:], states, own.retired)
+    # Every build reads and writes every group's state, and a sparkline links to nothing.
+    trend = [replace(one, result_id="") for one in points[-HISTORY_RUNS:]]
+    state = GroupState(scope, trend, states, own.retired)
     return GroupView(state, points, [grid for _, grid in ordered], rows)

@@ -16,7 +16,7 @@ from valet_docs.cli.output import answer, show_json, show_lines
 @options.filters
 @click.option(
     "--limit",
-    type=click.IntRange(min=1),
+    type=click.IntRange(1, 10**9),
     metavar="N",
     help="How many results.  [default: 50; for csv and parquet, all]",
 )

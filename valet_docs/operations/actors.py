@@ -19,7 +19,10 @@ def actor(given: str | None) -> str:
         return author_email(given)
     import getpass
 
-    return _git_email() or getpass.getuser()
+    try:
+        return _git_email() or getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unknown"
 
 
 def _git_email() -> str:

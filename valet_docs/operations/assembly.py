@@ -7,15 +7,15 @@ from valet_docs.operations import log
 from valet_docs.operations.actors import actor
 from valet_docs.operations.sources import Source
 from valet_docs.pipeline import configure
+from valet_docs.pipeline.audience import Audience
 from valet_docs.pipeline.intake import Intake, Taken
-from valet_docs.pipeline.reading import Reading, selects
+from valet_docs.pipeline.reading import Reading
 from valet_docs.pipeline.revision import Revision
 from valet_docs.readers.base import Problem, ReadOptions
 from valet_docs.settings import Settings
 from valet_docs.store.backend import Readable, no_site
 from valet_docs.store.catalog import Catalog, read_site
 from valet_docs.store.format import RECORDS, Ref, Root, Selection
-from valet_docs.views import SHARED_TEAM
 
 
 class Order(Struct, frozen=True):
@@ -48,7 +48,7 @@ class Assembly:
             order.options,
             revision.config.storage,
             order.labels,
-            order.selection,
+            self._audience,
             partial=bool(self._root.selections),
         )
         intake = Intake(revision, reading)
@@ -62,16 +62,22 @@ class Assembly:
         revision.render()
         return intake.taken
 
+    @property
+    def _audience(self) -> Audience:
+        """The one that the job names, else the one that the site remembers."""
+        if selection := self._order.selection:
+            return Audience((selection,))
+        return Audience(tuple(self._root.selections), takes_unowned=True)
+
     def _settle_settings(self) -> None:
         revision, root, selection = self._revision, self._root, self._order.selection
         sites = [site for source in self._order.sources for site in source.sites]
         others = [read_site(site, lambda catalog: catalog.root) for site in sites]
         settings = root.settings
         if self._new and others:
-            settings = self._inherited(others)
-        if selection and (self._new or root.selections) and selection not in root.selections:
-            root.selections = sorted([*root.selections, selection])
-            revision.draft.revised = True
+            is_copy = len(others) == 1 and not selection
+            settings = others[0].settings if is_copy else configure.look_of(others[0].settings)
+        self._widen([selection] if selection else _selections_of(others))
         settings = configure.apply_config(settings, revision.config)
         # Last, so that no config can lift a mask on results that come from another site.
         for other in others:
@@ -79,11 +85,18 @@ class Assembly:
             settings = replace(settings, masking=masking)
         revision.settings = settings
 
-    def _inherited(self, others: list[Root]) -> Settings:
-        if len(others) > 1 or self._order.selection:
-            return configure.look_of(others[0].settings)
-        self._root.selections = others[0].selections
-        return others[0].settings
+    def _widen(self, selections: list[Selection]) -> None:
+        """Make a new site partial, or let a partial one take more."""
+        root, catalog = self._root, self._revision.catalog
+        if self._new or root.selections:
+            widened = sorted({*root.selections, *selections})
+            self._revision.draft.revised |= widened != root.selections
+            root.selections = widened
+        elif catalog.places_with(lambda scope: not self._audience.takes(scope)):
+            self._revision.draft.reporter.note(
+                "This site also holds other teams' results, and keeps them. "
+                "For a site of the team's own, build into a new folder or prefix."
+            )
 
     def _log_mask_changes(self, intake: Intake) -> None:
         revision, order = self._revision, self._order
@@ -111,33 +124,42 @@ class Assembly:
                 taken.problems.append(Problem(source.name, message))
 
     def _take_site(self, intake: Intake, other: Catalog) -> bool:
-        selection = self._order.selection
-        selections = [selection] if selection else self._root.selections
-        places = other.places_with(lambda scope: not selections or selects(selections, scope))
+        audience = self._audience
+        places = other.places_with(audience.takes)
         other.timeline.fetch(places)
-        refs = [
-            entry.record
-            for place in places
-            for entry in other.timeline.leaf(place).values()
-            if not selections or selects(selections, entry.row.scope)
-        ]
+        entries = (entry for place in places for entry in other.timeline.leaf(place).values())
+        refs = [entry.record for entry in entries if audience.takes(entry.row.scope)]
         naming = configure.naming_of(other.root.settings)
         ours_already = naming == configure.naming_of(self._revision.settings)
         intake.take_records(other.place, refs, Settings() if ours_already else naming)
         intake.taken.outside += other.total - len(refs)
-        if not selections:
-            self._take_gaps(other)
+        self._take_gaps(other)
         return bool(other.total)
 
     def _take_gaps(self, other: Catalog) -> None:
         """Keep the other site's log, and keep what it pruned from coming back here."""
-        ids, log = self._revision.catalog.ids, self._root.log
-        for result_id, run in other.ids.items():
-            if not run and ids.get(result_id) is None:
-                ids.put(result_id, "")
-        if unknown := [entry for entry in other.root.log if entry not in log]:
-            self._root.log = sorted([*log, *unknown], key=lambda entry: entry.time)
-            self._revision.draft.revised = True
+        draft, ids, audience = self._revision.draft, self._revision.catalog.ids, self._audience
+        pruned = [result_id for result_id, run in other.ids.items() if not run]
+        still_here = [entry.row.id for entry in draft.catalog.entries(pruned)]
+        if still_here:
+            draft.reporter.note(
+                f"{other.place.uri()} has pruned {len(still_here):,} of this site's results, such "
+                f"as {still_here[0]}. They stay here until you prune them here too."
+            )
+        for result_id in () if audience.selections else set(pruned).difference(still_here):
+            ids.put(result_id, "")
+        ours = (
+            entry
+            for entry in (
+                log.excerpt(other.root.log, audience.takes)
+                if audience.selections
+                else other.root.log
+            )
+            if not (still_here and entry.action == "prune")
+        )
+        if unknown := [entry for entry in ours if entry not in self._root.log]:
+            self._root.log = sorted([*self._root.log, *unknown], key=lambda entry: entry.time)
+            draft.revised = True
 
     def _take_ruin(self, intake: Intake, ruin: Readable) -> bool:
         paths = [stat.path for stat in ruin.walk(RECORDS)]
@@ -151,19 +173,18 @@ class Assembly:
         rows = [series.latest for group in root.groups.values() for series in group.state.series]
         rows += taken.added.values()
         if selection and self._new and taken.outside and not rows:
-            message = f"none of the {taken.outside:,} results belongs to {_in_words(selection)}"
+            message = (
+                f"none of the {taken.outside:,} results belongs to {self._audience.in_words()}"
+            )
             taken.problems.append(Problem(self._order.sources[0].name, message))
         groups = {scope.rule_group for scope in root.scopes if scope}
         groups.update(row.scope.rule_group for row in rows)
         in_use = taken.in_use.union(root.settings.checks, root.settings.known_failures)
         settings = configure.narrowed(revision.settings, groups, {r.asset for r in rows}, in_use)
-        revision.settings = replace(settings, scope="; ".join(map(_in_words, root.selections)))
+        revision.settings = replace(settings, scope=Audience(tuple(root.selections)).in_words())
 
 
-def _in_words(selection: Selection) -> str:
-    if not selection.team:
-        return f"the workspace {selection.workspace}"
-    if not selection.workspace:
-        return f"the team {selection.team}"
-    shared = f"what the workspace {selection.workspace} shares"
-    return shared if selection.team == SHARED_TEAM else f"the team {selection.team} and {shared}"
+def _selections_of(sites: list[Root]) -> list[Selection]:
+    """Partial sites add up to a partial site."""
+    every_one_partial = all(site.selections for site in sites)
+    return [one for site in sites for one in site.selections] if every_one_partial else []

@@ -6,6 +6,7 @@ from datetime import datetime
 from os import fspath
 from typing import get_args
 
+import msgspec
 from msgspec import Struct
 
 from valet_docs.config import load_config
@@ -88,6 +89,7 @@ def build(
         author,
         reason,
     )
+    _require_text(order.options, order.labels, order.selection, job.settings, job.mask)
 
     def change(revision: Revision) -> _Outcome:
         if repair:
@@ -118,6 +120,15 @@ def build(
         result_ids=[one for one in outcome.taken.given if one not in outcome.taken.pruned],
         markdown=outcome.markdown,
     )
+
+
+def _require_text(*given: object) -> None:
+    try:
+        msgspec.json.encode(given)
+    except UnicodeEncodeError:
+        raise ValetDocsError(
+            "An option is not UTF-8 text. Check the terminal's encoding."
+        ) from None
 
 
 def _stamp(run_time: str | datetime) -> str:

@@ -100,7 +100,12 @@ def _change(
     def change(revision: Revision) -> str:
         entry = revision.catalog.require(result_id)
         stored = revision.draft.record(entry.record)
-        altered = privacy.protect(alter(revision, entry.row, stored), revision.settings.masking)
+        written = alter(revision, entry.row, stored)
+        altered = privacy.protect(written, revision.settings.masking)
+        if altered.comments != written.comments:
+            revision.draft.reporter.note(
+                "Part of the comment looks like a credential, and is masked."
+            )
         if altered != stored:
             revision.rewrite(entry, altered, history=False)
         return revision.catalog.place.uri(urls.result_page(result_id))

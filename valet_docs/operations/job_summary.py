@@ -29,14 +29,17 @@ def job_summary(
     notable = [entry for entry in entries if entry.row.status != "pass" or entry.row.caveats]
     notable.sort(key=lambda entry: entry.row.run, reverse=True)
     notable.sort(key=lambda entry: (entry.row.status != "fail", entry.row.change != "new"))
-    lines = [f"## {_text(revision.settings.title)}: {_headline(len(entries), failed, notable)}", ""]
+    headline = _headline(len(entries), failed, notable)
+    if problems:
+        headline += f", but {wording.plural(len(problems), 'input')} had problems"
+    lines = [f"## {_text(revision.settings.title)}: {headline}", ""]
     for entry in notable[:_RESULTS_SHOWN]:
         lines += _result(revision, entry, base_url)
     if len(notable) > _RESULTS_SHOWN:
         lines += [f"And {len(notable) - _RESULTS_SHOWN:,} more.", ""]
     if problems:
         # Only the names: a message may quote the text that could not be read.
-        lines += [f"**{wording.plural(len(problems), 'input')} had problems:**", ""]
+        lines += ["**Inputs with problems** (the job's log says why):", ""]
         names = (problem.path.rpartition("/")[2] for problem in problems[:_PROBLEMS_SHOWN])
         lines += [*(f"- {_text(name)}" for name in names), ""]
     if base_url:

@@ -1,6 +1,9 @@
 """The append-only log of what was removed or changed."""
 
+from collections.abc import Callable
 from typing import Literal
+
+from msgspec.structs import replace
 
 from valet_docs import privacy, times
 from valet_docs.pipeline.revision import Revision
@@ -15,3 +18,12 @@ def record(
     reason = privacy.scrub(reason.encode(errors="replace").decode().strip())
     revision.draft.root.log.append(LogEntry(times.now(), actor, action, text, reason, scope))
     revision.draft.revised = True
+
+
+def excerpt(log: list[LogEntry], concerns_us: Callable[[Scope], bool]) -> list[LogEntry]:
+    """The lines for a narrower audience. The reason for a site-wide change may name anyone."""
+    return [
+        entry if entry.scope else replace(entry, reason="")
+        for entry in log
+        if entry.scope is None or concerns_us(entry.scope)
+    ]

@@ -14,6 +14,7 @@ from valet_docs import wording
 from valet_docs.config import Config, load_config
 from valet_docs.errors import ValetDocsError
 from valet_docs.files import Address, sha256_of
+from valet_docs.operations import log
 from valet_docs.operations.filters import FilterOptions, Filters, Matches
 from valet_docs.operations.outputs import write_output
 from valet_docs.operations.summaries import SnapshotSummary
@@ -31,8 +32,8 @@ from valet_docs.store.archive import write_archive
 from valet_docs.store.catalog import Catalog, key_of, read_site
 from valet_docs.store.folder import Folder
 from valet_docs.store.format import Entry
-from valet_docs.store.places import open_readable
-from valet_docs.views import LogEntry, Row
+from valet_docs.store.places import holder_of, open_readable
+from valet_docs.views import LogEntry, Row, Scope
 
 _STATUS_WORDS = {"pass": "passed", "fail": "failed", "not_evaluated": "not evaluated"}
 
@@ -77,6 +78,9 @@ def snapshot(
     named = [ids] if isinstance(ids, str) else ids
 
     def take(catalog: Catalog) -> SnapshotSummary:
+        holder, name = holder_of(address, job.storage)
+        if catalog.ref(holder.uri(name).removeprefix(catalog.place.uri() + "/")):
+            raise ValetDocsError(f"{address} is one of the site's own pages. Choose another name.")
         with tempfile.TemporaryDirectory(prefix="valet-docs-") as scratch:
             excerpt = _excerpt(catalog, wanted, named, os.path.join(scratch, "records"))
             with (
@@ -107,12 +111,12 @@ def _excerpt(catalog: Catalog, filters: Filters, ids: Sequence[str], scratch: st
     entries.sort(key=lambda entry: key_of(entry.row))
     rows = [entry.row for entry in entries]
     stretches = stretches_for(catalog, entries, scratch, {row.id for row in rows})
-    settings, log = catalog.root.settings, catalog.root.log
+    settings, lines = catalog.root.settings, catalog.root.log
     if ids or filters != Filters():
         scope = "; ".join(filter(None, (settings.scope, _in_words(filters, ids, rows))))
         settings = replace(_confined(catalog, entries), scope=scope)
-        log = _own_log(catalog, rows, None if ids else filters)
-    return _Excerpt(entries, stretches, settings, log)
+        lines = _own_log(catalog, rows, None if ids else filters)
+    return _Excerpt(entries, stretches, settings, lines)
 
 
 def _confined(catalog: Catalog, entries: list[Entry]) -> Settings:
@@ -130,16 +134,14 @@ def _own_log(catalog: Catalog, rows: list[Row], filters: Filters | None) -> list
     included = {row.scope.group_id for row in rows} | {""}
     owners = {(row.scope.workspace, row.scope.team) for row in rows}
 
-    def concerns_us(entry: LogEntry) -> bool:
-        if (scope := entry.scope) is None:
-            return True
+    def concerns_us(scope: Scope) -> bool:
         if scope.group_id in included:
             return (scope.workspace, scope.team) in owners
         # A rule group that was pruned away is the very gap that the log must show.
         gone = scope.group_id not in catalog.root.groups
         return gone and filters is not None and not filters.words and filters.takes_scope(scope)
 
-    return list(filter(concerns_us, catalog.root.log))
+    return log.excerpt(catalog.root.log, concerns_us)
 
 
 def _in_words(filters: Filters, ids: Sequence[str], rows: list[Row]) -> str:

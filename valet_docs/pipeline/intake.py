@@ -10,6 +10,7 @@ from valet_docs.analysis.merge import Contradiction, merge
 from valet_docs.analysis.rows import Describer
 from valet_docs.files import split_url
 from valet_docs.parallel import batches, in_threads
+from valet_docs.pipeline.configure import naming_of
 from valet_docs.pipeline.reading import Copy, Haul, Reading
 from valet_docs.pipeline.revision import Revision
 from valet_docs.readers.base import Finding, Ignored, Problem
@@ -45,9 +46,12 @@ class Intake:
         self._draft = revision.draft
         self._catalog = revision.catalog
         self._reading = reading
-        # The same input may hold other results under other options. Labels are left out: they
-        # change with every job, and the first ones given stay.
-        self._context = msgspec.json.encode((reading.options, reading.selection)).decode()
+        # The same input may give other results under other options or, where there is an audience,
+        # other owners. Labels are left out: they change with every job, and the first ones stay.
+        settings = reading.settings
+        owners = naming_of(settings), settings.checks, settings.known_failures
+        context = reading.options, reading.audience, reading.audience.selections and owners
+        self._context = ids.digest(msgspec.json.encode(context).decode())
 
     def take_items(self, items: Sequence[Item]) -> set[str]:
         """Gives the keys of the items that held something, even if it was broken."""
@@ -93,7 +97,7 @@ class Intake:
             copies.append(Copy(staging.on_disk(path), ref, naming))
             self._draft.reporter.advance(0)
         for (_, mark), haul in zip(unread, self._read(copies), strict=True):
-            self._take(haul, url, mark if remember else None)
+            self._take(haul, url, mark if remember else None, from_site=True)
 
     def forget_sources(self) -> None:
         """Have every input read again, since it may now give more than the site holds."""
@@ -133,16 +137,20 @@ class Intake:
             yield from batch
             self._draft.reporter.advance(len(batch))
 
-    def _take(self, haul: Haul, url: str, mark: tuple[str, str] | None) -> None:
+    def _take(
+        self, haul: Haul, url: str, mark: tuple[str, str] | None, from_site: bool = False
+    ) -> None:
         taken = self.taken
         taken.ignored += haul.ignored
         taken.outside += haul.outside
         taken.in_use |= haul.in_use
         problems = list(haul.problems)
         added = len(taken.added)
-        for entry in haul.entries:
+        entries = list(filter(self._belongs, haul.entries))
+        taken.outside += len(haul.entries) - len(entries)
+        for entry in entries:
             try:
-                self._place(entry)
+                self._place(entry, from_site)
             except Contradiction as difference:
                 message = (
                     f"The site already holds result {entry.row.id}, and this copy contradicts it: "
@@ -153,14 +161,20 @@ class Intake:
         taken.problems += problems
         if len(taken.added) > added:
             taken.guessed |= haul.guessed
-        # An input with a problem is read, and reported, every time until it is mended.
-        if mark and not problems:
+        # An input with a problem is read, and reported, every time until it is mended. So is one
+        # with results of no known owner, which another input may yet show to be ours.
+        if mark and not problems and len(entries) == len(haul.entries):
             key, version = self._mark(*mark)
             result_ids = [entry.row.id for entry in haul.entries]
             reasons = [ignored.reason for ignored in haul.ignored]
             self._catalog.sources.put(key, Seen(version, result_ids, reasons, haul.outside))
 
-    def _place(self, entry: Entry) -> None:
+    def _belongs(self, entry: Entry) -> bool:
+        audience = self._reading.audience
+        wanted = audience.takes_unowned or audience.takes(entry.row.scope)
+        return wanted or self._catalog.entry(entry.row.id) is not None
+
+    def _place(self, entry: Entry, from_site: bool) -> None:
         result_id = entry.row.id
         self.taken.given[result_id] = None
         before = self._catalog.entry(result_id)
@@ -177,7 +191,7 @@ class Intake:
             stored = self._draft.record(before.record)
             masked = privacy.protect(stored, self._reading.settings.masking)
             given = load_record(self._draft.staging.on_disk(entry.record.path), entry.record)
-            merged = merge(masked, given, new_queries=bool(self._reading.options.evidence_url))
+            merged = merge(masked, given, bool(self._reading.options.evidence_url), from_site)
             if merged != masked:
                 self._revision.rewrite(before, merged)
                 if result_id not in self.taken.added:

@@ -9,13 +9,14 @@ from valet_docs import privacy, readers
 from valet_docs.analysis.rows import Describer
 from valet_docs.files import Storage
 from valet_docs.model import Result
+from valet_docs.pipeline.audience import Audience, is_unowned
 from valet_docs.pipeline.configure import selectors_in_use
 from valet_docs.readers.base import Finding, Ignored, Problem, ReadOptions
 from valet_docs.readers.discovery import Item
 from valet_docs.settings import CheckSelector, Settings
-from valet_docs.store.format import Entry, Ref, Selection
+from valet_docs.store.format import Entry, Ref
 from valet_docs.store.staging import Staging, load_record
-from valet_docs.views import SHARED_TEAM, Scope
+from valet_docs.views import Scope
 
 
 class Copy(Struct):
@@ -39,25 +40,13 @@ class Haul(Struct):
     )  # for a partial site, the settings that concern these results
 
 
-def selects(selections: Iterable[Selection], scope: Scope) -> bool:
-    """A team's site holds its own results and those that its workspace shares."""
-
-    def takes(wanted: Selection) -> bool:
-        if wanted.workspace and not scope.in_workspace(wanted.workspace):
-            return False
-        shared = bool(wanted.workspace) and scope.in_team(SHARED_TEAM)
-        return not wanted.team or shared or scope.in_team(wanted.team)
-
-    return any(map(takes, selections))
-
-
 class Reading(Struct, frozen=True):
     staging: Staging
     settings: Settings
     options: ReadOptions = ReadOptions()
     storage: Storage = {}
     labels: dict[str, str] = {}
-    selection: Selection | None = None
+    audience: Audience = Audience()
     partial: bool = False  # a partial site keeps no renames, so its records take the new names
 
     def read(self, inputs: list[Item | Copy]) -> list[Haul]:
@@ -76,7 +65,7 @@ class Reading(Struct, frozen=True):
                 haul.ignored.append(found)
             elif isinstance(found, Problem):
                 haul.problems.append(found)
-            elif self.selection and not selects([self.selection], describer.row(found).scope):
+            elif self.audience.selections and self._is_anothers(describer.row(found).scope):
                 haul.outside += 1
             else:
                 result = replace(found, labels=found.labels | self.labels) if self.labels else found
@@ -95,6 +84,9 @@ class Reading(Struct, frozen=True):
             record = ref if result == stored else self.staging.put_record(result)
             entries.append(Entry(describer.row(result), record))
         return entries
+
+    def _is_anothers(self, scope: Scope) -> bool:
+        return not (is_unowned(scope) or self.audience.takes(scope))
 
     def _keep(self, result: Result, describer: Describer, haul: Haul) -> Haul:
         if self.partial:

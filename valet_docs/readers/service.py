@@ -74,7 +74,8 @@ def _result(row: Json, context: Context) -> Result:
     result = read_suite_result(document, context, known)
     checkpoint_key = text(row.get("checkpoint_id"))
     # A team owns results through their checkpoint, so deleting that leaves them with none.
-    owner = {} if "checkpoint_id" in row and not checkpoint_key else row
+    owner = {"team_id": None} if "checkpoint_id" in row and not checkpoint_key else row
+    team, team_key = text(owner.get("team_name")), text(owner.get("team_id"))
     return replace(
         result,
         run_name="",  # a service's run is its rule group and time, whatever GX called it
@@ -83,8 +84,9 @@ def _result(row: Json, context: Context) -> Result:
         checkpoint_key=checkpoint_key,
         workspace=text(row.get("workspace_name")),
         workspace_key=text(row.get("workspace_id")),
-        team=text(owner.get("team_name")),
-        team_key=text(owner.get("team_id")),
+        team=team,
+        team_key=team_key,
+        teamless=not (team or team_key) and ("team_id" in owner or "team_name" in owner),
         caveats=result.caveats if payload else (_VERDICT_ONLY,),
         completeness=result.completeness if payload else 0,
     )
@@ -102,6 +104,8 @@ def _comments(row: Json, result: Result) -> tuple[Comment, ...]:
             raise wrong_type(f"comments[{index}]", "an object", entry)
         author, body = text(entry.get("author_email")), text(entry.get("body"))
         time = read_time(entry.get("created_at"), f"comments[{index}].created_at")
-        key = ids.for_comment(result.id, author, time, body)
+        # Under the service's own id, a comment that was edited there is still one comment.
+        own_id = text(entry.get("id"))
+        key = ids.for_comment(result.id, *((own_id,) if own_id else (author, time, body)))
         comments[key] = Comment(key, author, body, time or result.run_time)
     return tuple(sorted(comments.values(), key=lambda comment: (comment.created_at, comment.id)))

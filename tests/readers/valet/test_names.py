@@ -2,6 +2,7 @@
 
 import pytest
 
+from valet_docs.readers import paths
 from valet_docs.readers.valet import names
 
 
@@ -39,7 +40,7 @@ def test_name_of_files(uris, name):
     ],
 )
 def test_name_of_folder(folders, name):
-    assert names.name_of_folder([names.steps(folder) for folder in folders]) == name
+    assert names.name_of_folder([paths.steps(folder) for folder in folders]) == name
 
 
 @pytest.mark.parametrize(
@@ -51,7 +52,7 @@ def test_name_of_folder(folders, name):
     ],
 )
 def test_public(uri, public):
-    assert names.public(uri) == public
+    assert paths.public(uri) == public
 
 
 def test_short_names_are_as_long_as_it_takes_to_differ():

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from valet_docs.model import SAMPLE_LIMIT, Check, Sample, SampleRow, Spread
-from valet_docs.readers.valet import names
+from valet_docs.readers import paths
 from valet_docs.readers.valet.checks import ingest_rule, issue_details
 from valet_docs.readers.valet.documents import INGEST, Issue
 from valet_docs.readers.valet.folder import RunFolder
@@ -81,7 +81,7 @@ class Evidence:
                 yield check.rule.name
 
     def _input(self, issue: Issue) -> str:
-        return self.inputs.get(issue.source_ordinal) or names.base_name(issue.source)
+        return self.inputs.get(issue.source_ordinal) or paths.base_name(issue.source)
 
     def _place(self, issue: Issue) -> str:
         if issue.line:

@@ -3,7 +3,7 @@
 import re
 
 from valet_docs.model import Query
-from valet_docs.readers.valet import names
+from valet_docs.readers import paths
 from valet_docs.readers.valet.blocks import Part
 from valet_docs.readers.valet.documents import INGEST
 from valet_docs.readers.valet.folder import RunFolder
@@ -27,11 +27,11 @@ class Queries:
     def __init__(self, folder: RunFolder, evidence_url: str) -> None:
         self.folder = folder
         run_id = folder.manifest.run_id
-        base = names.public(evidence_url).rstrip("/\\")
+        base = paths.public(evidence_url).rstrip("/\\")
         if not base:
-            self.location = names.public(folder.location)
+            self.location = paths.public(folder.location)
         else:
-            self.location = base if names.base_name(base) == run_id else f"{base}/{run_id}"
+            self.location = base if paths.base_name(base) == run_id else f"{base}/{run_id}"
 
     def failing_rows(self, code: str, warning: bool) -> tuple[Query, ...]:
         """The rows, or where the run has none that can be trusted, the issues alone."""

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from valet_docs import ids, times
 from valet_docs.errors import InputError
 from valet_docs.model import Caveat, Check, Input, Origin, Result, Status
+from valet_docs.readers import paths
 from valet_docs.readers.base import ReadOptions
 from valet_docs.readers.valet import names
 from valet_docs.readers.valet.checks import NOT_APPLICABLE, UNEVALUABLE, build_checks
@@ -47,7 +48,7 @@ def identify(
         time_source=time_source,
         rule_group=group,
         suite=suite or group,
-        asset=asset or names.name_of_folder([names.steps(uri)[:-1] for uri in uris]) or group,
+        asset=asset or names.name_of_folder([paths.steps(uri)[:-1] for uri in uris]) or group,
         guessed=tuple(key for key, value in given.items() if not value),
         environment=options.environment,
         run_name=run_id,
@@ -73,7 +74,7 @@ def from_summary(
     """Everything that needs no part of the run folder. Raises InputError."""
     uris = [source.uri for source in sources]
     inputs = list(zip(names.short_names(uris), sources, strict=True))
-    output = names.name_of_folder([names.steps(summary.manifest_uri)[:-2]])
+    output = names.name_of_folder([paths.steps(summary.manifest_uri)[:-2]])
     checks = build_checks(summary, pipeline)
     known = identify(
         summary.run_id, summary.validation, options, uris, name=pipeline.name, likely_name=output

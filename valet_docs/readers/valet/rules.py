@@ -10,7 +10,7 @@ from valet_docs import ids
 from valet_docs.errors import InputError
 from valet_docs.kinds import COUNT_METRICS, VALUE_METRICS
 from valet_docs.model import Assertion, Condition, Rule
-from valet_docs.readers.valet import names
+from valet_docs.readers import paths
 from valet_docs.readers.valet.documents import PROVENANCE, Record, parse, shaped
 
 _UNNAMED = "Unnamed Pipeline"
@@ -144,7 +144,7 @@ def _cleaned(value: Any, depth: int = 0) -> Any:
         return value
     cleaned = {key: _cleaned(item, depth + 1) for key, item in value.items()}
     if isinstance(reference := cleaned.get("reference_file"), str):
-        cleaned["reference_file"] = names.public(reference)
+        cleaned["reference_file"] = paths.public(reference)
     return cleaned
 
 
@@ -229,7 +229,7 @@ def _texts(value: Any) -> list[str]:
 def _reference(params: dict[str, Any], columns: tuple[str, ...]) -> dict[str, Any]:
     named = _texts(params.get("reference_columns") or params.get("reference_column"))
     # The folder differs from machine to machine, which must not look like an edited rule.
-    source = names.base_name(str(params.get("reference_file") or ""))
+    source = paths.base_name(str(params.get("reference_file") or ""))
     return {"source": source, "source_columns": named or list(columns)}
 
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from valet_docs.errors import InputError
 from valet_docs.files import Files
 from valet_docs.model import Caveat, Check, Origin, Result
+from valet_docs.readers import paths
 from valet_docs.readers.base import Finding, Ignored, Problem, ReadOptions
-from valet_docs.readers.valet import names
 from valet_docs.readers.valet.documents import Manifest, Source, Summary, Verdict
 from valet_docs.readers.valet.evidence import Evidence
 from valet_docs.readers.valet.folder import MANIFEST, NotARun, RunFolder, fault, records
@@ -56,7 +56,7 @@ def _read(run: RunFolder, options: ReadOptions) -> Result:
         checks=[
             _with_query(evidence.added_to(check), queries, pipeline) for check in result.checks
         ],
-        origin=Origin(names.base_name(run.location), run.manifest_sha256, PRODUCER),
+        origin=Origin(paths.base_name(run.location), run.manifest_sha256, PRODUCER),
     )
     if not run.damage:
         return result

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from valet_docs.model import Caveat, Check, Facts, Input, Result
+from valet_docs.readers import paths
 from valet_docs.readers.base import ReadOptions
 from valet_docs.readers.valet import names
 from valet_docs.readers.valet.checks import by_code, schema_failure
@@ -61,7 +62,7 @@ def from_schema_report(report: SchemaReport, options: ReadOptions) -> Result:
     """Raises InputError."""
     uris = [found.uri for found in report.objects]
     files = dict(zip(uris, names.short_names(uris), strict=True))
-    asset = names.name_of_files(uris) or names.name_of_folder([names.steps(u)[:-1] for u in uris])
+    asset = names.name_of_files(uris) or names.name_of_folder([paths.steps(u)[:-1] for u in uris])
     likely_name = f"{asset} schema".strip()
     checks = list(_checks(report))
     fields = [field for found in report.objects for field in found.fields or ()]
@@ -117,7 +118,7 @@ def _facts(report: SchemaReport, files: dict[str, str]) -> list[Facts]:
     }
     differences = (
         [
-            files.get(found.source) or names.base_name(found.source),
+            files.get(found.source) or paths.base_name(found.source),
             found.column,
             _DIFFERENCES.get(found.kind, found.kind),
             _describe(found.expected, found.actual),
