@@ -126,6 +126,7 @@ def marked_up(folder):
         f"description = {json.dumps(markup('about'))}",
         "[[known_failures]]",
         f"reason = {json.dumps(markup('known'))}",
+        'check = "unexpected_rows_expectation"',
         "until = 2030-01-01",
     ]
     config, site = folder / "marked-up.toml", folder / "marked-up"

@@ -41,7 +41,10 @@ def shared_runs(runs: Iterable[tuple[str, str, str]]) -> list[tuple[str, str, st
 def group_figures(points: list[Point]) -> list[Figure]:
     """Pass rate, then row count where any run recorded one."""
     rates = [_share(point.passed, point.checks) for point in points]
-    figures = [_figure("Checks passed", [_trace("Checks passed", rates)], percent=True)]
+    # The axis ends at 100%, and never spans so little that a blip looks like a collapse.
+    floor = min([80, *(rate // 10 * 10 for rate in rates if rate is not None)])
+    trace = _trace("Checks passed", rates)
+    figures = [_figure("Checks passed", [trace], percent=True, range=[floor - 1, 101])]
     counts = [point.row_count for point in points]
     if any(count is not None for count in counts):
         figures.append(_figure("Rows", [_trace("Rows", counts, "volume")], rangemode="tozero"))

@@ -38,13 +38,19 @@ def payload(details: Any) -> Markup:
 
 
 def _outline(value: Any, indent: str) -> str:
-    if type(value) is not dict or not value or len(indent) == _DEEPEST_INDENT:
-        return msgspec.json.format(_encode(value), indent=0).decode()
     inner = indent + "  "
+    if type(value) is list and value and type(value[0]) is dict and len(value[0]) > 2:  # records
+        return "[\n" + ",\n".join([inner + _line(item) for item in value]) + f"\n{indent}]"
+    if type(value) is not dict or not value or len(indent) == _DEEPEST_INDENT:
+        return _line(value)
     fields = [
         f"{inner}{_encode(key).decode()}: {_outline(item, inner)}" for key, item in value.items()
     ]
     return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
+
+
+def _line(value: Any) -> str:
+    return msgspec.json.format(_encode(value), indent=0).decode()
 
 
 def _rounded(value: Any) -> Any:
@@ -93,8 +99,10 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "day": lru_cache(4096)(wording.day),
     "fact": fact,
     "group_page": urls.group_page,
+    "heading": phrases.heading,
     "iso": times.iso,
     "json_attribute": json_attribute,
+    "last_runs": phrases.last_runs,
     "lines": lambda rows: map(listing.line, rows),
     "misses": phrases.misses,
     "number": wording.number,
@@ -110,7 +118,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "split_links": split_links,
     "text_width": text_width,
     "tone": phrases.tone,
-    "verdict": phrases.verdict,
     "when": lru_cache(4096)(wording.when),
     "xml": xml,
 }

@@ -16,7 +16,8 @@ from valet_docs.render.rules import Face
 from valet_docs.views import Row
 
 _KEPT = 8192
-_OPEN_AT_FIRST = 3
+# Among more failures than this, only the worst starts open, so that the list stays in view.
+_FEW = 3
 # Users' text cannot look like this, since its angle brackets are escaped.
 _GAP = re.compile(r"<(\d)>")
 
@@ -51,7 +52,7 @@ class Fragments:
             else:
                 runbook = self._runbook(row.scope.rule_group, face)
                 panel = self._parts().evidence.panel(check, face, known, runbook)
-                is_open = status in TROUBLE and len(drawn) < _OPEN_AT_FIRST
+                is_open = status in TROUBLE and (not drawn or len(entries) <= _FEW)
             label = history.label and phrases.label(history)
             flags = known is not None, is_open, outcome != "", panel != ""
             mould, pick = self._mould(face, status, series_id, history.label, label, flags)

@@ -51,16 +51,30 @@ def caveat_labels(row: Row) -> list[str]:
 
 def verdict(row: Row) -> str:
     """How a result's checks went: "2 of 41 checks failed, 1 could not run"."""
+    return ", ".join(_verdict(row))
+
+
+def heading(row: Row) -> str:
+    """The verdict with its data: "2 of 41 checks failed on orders, 1 could not run"."""
+    first, *others = _verdict(row)
+    return ", ".join([f"{first} on {row.asset}", *others])
+
+
+def _verdict(row: Row) -> list[str]:
     total = plural(row.checks, "check")
-    if row.failures:
-        letters = [failure.letter for failure in row.failures]
-        warned = "raised a warning" if letters.count("w") == 1 else "raised warnings"
-        (count, verb), *others = [
-            (number(letters.count(letter)), verb)
-            for letter, verb in (("f", "failed"), ("e", "could not run"), ("w", warned))
-            if letter in letters
-        ]
-        return ", ".join([f"{count} of {total} {verb}", *map(" ".join, others)])
+    if not row.failures:
+        return [_without_failures(row, total)]
+    letters = [failure.letter for failure in row.failures]
+    warned = "raised a warning" if letters.count("w") == 1 else "raised warnings"
+    (count, verb), *others = [
+        (number(letters.count(letter)), verb)
+        for letter, verb in (("f", "failed"), ("e", "could not run"), ("w", warned))
+        if letter in letters
+    ]
+    return [f"{count} of {total} {verb}", *map(" ".join, others)]
+
+
+def _without_failures(row: Row, total: str) -> str:
     if row.status == "fail":
         failed = row.checks - row.passed
         return f"{number(failed)} of {total} did not pass" if failed else "Validation failed"
@@ -134,6 +148,10 @@ def history(letters: str) -> str:
     """A strip of statuses in words: "passed 8 of 10 runs"."""
     missed, ran = misses(letters)
     return f"passed {ran - missed} of {plural(ran, 'run')}"
+
+
+def last_runs(count: int) -> str:
+    return "one run" if count == 1 else f"last {count} runs"
 
 
 def cadence(seconds: float) -> str:

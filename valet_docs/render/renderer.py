@@ -68,6 +68,8 @@ class Renderer:
     def group(self, view: GroupView) -> list[File]:
         scope = view.state.scope
         standing = overview.standing(view.state)
+        grids = {grid.series_id: grid for grid in view.grids if grid.lines}
+        trouble_first = (series.latest.series_id for series in standing.series)
         page = self._page(
             "group.html",
             urls.group_page(scope.group_id),
@@ -75,6 +77,7 @@ class Renderer:
             view=view,
             scope=scope,
             standing=standing,
+            grids=[grids[series_id] for series_id in trouble_first if series_id in grids],
             figures=charts.group_figures(view.points),
             chart_runs=charts.shared_runs(
                 (point.run_time, point.result_id, phrases.tone(point)) for point in view.points

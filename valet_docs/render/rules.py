@@ -22,7 +22,9 @@ class Face:
     columns: tuple[str, ...]
     headline: str
     generated: str  # the generated sentence, when the author's own is the headline
-    lists: list[tuple[str, int]]  # those that a sentence cuts short, and how many are still left out
+    lists: list[
+        tuple[str, int]
+    ]  # those that a sentence cuts short, and how many are still left out
 
 
 _faces: dict[bytes, Face] = {}
