@@ -13,7 +13,8 @@ SQL = "SELECT *\nFROM orders\nWHERE note <> 'a & b' -- `quoted`"
 
 def markup(field):
     """Text that would show in the page, and say so, if it were ever read as HTML."""
-    return f"""{field}"'></textarea></title><img src=x onerror="document.title='ran'">{{{{7*7}}}}%s<0>"""
+    breakout = """"'></textarea></title><img src=x onerror="document.title='ran'">"""
+    return field + breakout + "{{7*7}}%s<0>"
 
 
 def sql_check(sql=SQL, rows=({"id": 7, "note": "a|b"}, {"id": 8, "note": None})):

@@ -95,7 +95,7 @@ def shard_script(name: str, rows: list[Row]) -> bytes:
 
 
 def index_script(view: SiteView) -> bytes:
-    """Every scope with its totals, and for each shard its period and a filter of what it holds."""
+    """Every scope with its totals, and for each shard its start and a filter of what it holds."""
     places, numbers = _Table(), _Table()
     current = {group.scope.group_id: group.scope.rule_group for group in view.groups}
     scopes = [
@@ -113,7 +113,7 @@ def index_script(view: SiteView) -> bytes:
     width = min(3 * len(scopes), budget)
     width += width % 3 == 0  # so that folding spreads the three statuses over all the bits
     shards = [
-        [shard.name, shard.first_time[:19], shard.last_time[:19], _filter(shard, numbers, width)]
+        [shard.name, shard.first_time[:19], _filter(shard, numbers, width)]
         for shard in reversed(view.shards)
     ]
     index = {"places": list(places), "scopes": scopes, "width": width, "shards": shards}

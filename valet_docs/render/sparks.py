@@ -45,7 +45,7 @@ def sparkline(points: list[Point]) -> Sparkline:
 
 
 def spans(letters: str, slots: int) -> list[tuple[str, list[tuple[int, int]]]]:
-    """For each tone in a check's statuses, the start and length of its stretches among the slots."""
+    """For each tone in a check's statuses, the first slot and length of each stretch of it."""
     found: dict[str, list[tuple[int, int]]] = {}
     start = slots - len(letters)
     for letter, stretch in groupby(letters):

@@ -15,7 +15,7 @@ class Run(NamedTuple):
     @property
     def tally(self) -> Tally:
         statuses = [row.status for row in self.rows]
-        return Tally(*map(statuses.count, ("pass", "fail", "not_evaluated")))
+        return Tally(statuses.count("pass"), statuses.count("fail"), statuses.count("not_evaluated"))
 
     @property
     def status(self) -> Status:

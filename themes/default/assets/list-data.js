@@ -87,8 +87,9 @@ const valetData = (() => {
   async function* search(filters, isWanted) {
     const bits = admitted(filters).map(({ bit }) => bit);
     const names = received.index.shards
-      .filter(([, first, last]) => filters.inPeriod(first, `${last}.999999`))
-      .filter(([, , , packed]) => {
+      // A shard ends no later than the second in which the next newer one starts.
+      .filter(([, first], at, shards) => filters.inPeriod(first, `${shards[at - 1]?.[1] ?? 9999}.999999`))
+      .filter(([, , packed]) => {
         const bytes = atob(packed);
         return bits.some((bit) => (bytes.charCodeAt(bit >> 3) >> (bit & 7)) & 1);
       })
