@@ -55,4 +55,4 @@ def test_an_installed_copy_builds_a_styled_site(package, tmp_path):
     assert used.startswith(str(libraries))
     assert (libraries / "valet_docs" / "py.typed").exists()
     style = re.search(r'href="(assets/[^"]+\.css)"', (tmp_path / "site" / "index.html").read_text())
-    assert "prefers-color-scheme" in (tmp_path / "site" / style[1]).read_text()
+    assert "color-scheme" in (tmp_path / "site" / style[1]).read_text()

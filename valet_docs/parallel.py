@@ -70,7 +70,7 @@ class Workers:
         self, work: Callable[[Task], Outcome], tasks: Sequence[Task], results: float
     ) -> Iterator[Outcome]:
         """Do `tasks`, which together amount to about `results` results, keeping their order."""
-        if len(tasks) > 1 and results >= WORTH_FORKING:
+        if len(tasks) > 1 and (self._pool or results >= WORTH_FORKING):
             self._pool = self._pool or _start(results)
             if self._pool:
                 pending = self._pending = deque(self._pool.submit(work, task) for task in tasks)

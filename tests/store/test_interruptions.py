@@ -42,7 +42,7 @@ def die_before_write(number, act):
 
         return attempt
 
-    writes = [(Folder, "upload"), (Folder, "delete")]
+    writes = [(Folder, "_place"), (Folder, "delete")]
     writes += [(Bucket, "write"), (Bucket, "delete"), (Bucket, "swap_manifest")]
     with pytest.MonkeyPatch.context() as patch, suppress(Died):
         for kind, name in writes:

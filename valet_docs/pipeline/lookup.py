@@ -71,7 +71,9 @@ class Lookup:
                         yield row
 
     def _explaining(self, row: Row, onsets: Iterable[Onset]) -> Iterator[Onset]:
-        columns = {column for failure in row.failures for column in failure.columns or ("",)}
+        columns = frozenset(
+            column for failure in row.failures for column in failure.columns or ("",)
+        )
         return (
             onset
             for onset in onsets

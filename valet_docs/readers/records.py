@@ -15,6 +15,7 @@ SIZE_LIMIT = 256 * 2**20
 _LONGEST_TOKEN = len(r"\ud83d\ude00")
 # An empty array holds no record, so it is passed over like a space.
 _SEPARATORS = re.compile(r"(?:[\s,\ufeff\x1e]++|\[[\s,]*+\])*+")
+_SURROGATE = re.compile(r"\\u[dD]")
 _NOT_UTF8 = "is not UTF-8 text; save the file as UTF-8"
 
 
@@ -85,7 +86,7 @@ class JsonRecords:
         while True:
             try:
                 value, end = DECODER.raw_decode(self._text, self._at)
-                if self._text.find("\\", self._at, end) >= 0:  # only an escape can need mending
+                if _SURROGATE.search(self._text, self._at, end):
                     value = encodable(value)
                 break
             except json.JSONDecodeError as error:

@@ -90,8 +90,21 @@ class Backend(Readable):
     def existing(self, paths: Sequence[str]) -> list[str]:
         """Those of the paths at which something already stands."""
 
-    def upload(self, path: str, staged: str) -> None:
-        self.write(path, Path(staged).read_bytes())
+    def upload(self, paths: Sequence[str], staging: str) -> Iterator[int]:
+        """Publish staged files, in any order. Yields how many more are done."""
+
+        def one(path: str) -> int:
+            self.write(path, Path(staging, path).read_bytes())
+            return 1
+
+        return self.each(one, paths)
+
+
+def by_folder(paths: Sequence[str]) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for path in paths:
+        grouped.setdefault(path.rpartition("/")[0], []).append(path)
+    return grouped
 
 
 def is_inside(path: str) -> bool:

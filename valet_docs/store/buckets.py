@@ -13,6 +13,7 @@ from valet_docs.store.backend import (
     Backend,
     Conflict,
     StoreError,
+    by_folder,
     cache_control,
     checked,
     content_type,
@@ -103,12 +104,9 @@ class Bucket(Backend):
             return
 
     def existing(self, paths: Sequence[str]) -> list[str]:
-        by_folder: dict[str, list[str]] = {}
-        for path in paths:
-            by_folder.setdefault(path.rpartition("/")[0], []).append(path)
         found: set[str] = set()
         asked: list[str] = []
-        for folder, inside in by_folder.items():
+        for folder, inside in by_folder(paths).items():
             if folder and len(inside) > _WORTH_LISTING:
                 found.update(stat.path for stat in self.walk(folder + "/"))
             else:

@@ -189,14 +189,10 @@ class Publisher(Reporter):
         self.claim.extend(draft.uploads.keys() | draft.dropped | draft.orphans)
         self.unsettled |= public(draft.uploads)
         self.garbage |= draft.uploads.keys() - self.unsettled
-
-        def upload(path: str) -> None:
-            self.backend.upload(path, draft.staging.on_disk(path))
-
         self.phase("Publishing", len(draft.uploads))
         for wave in _waves(draft):
-            for _ in self.backend.each(upload, wave):
-                self.advance(1)
+            for done in self.backend.upload(wave, draft.staging.folder):
+                self.advance(done)
         self.delete(draft.orphans)
 
     def _swap(self, content: bytes, version: str | None, attempt: str) -> None:

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from hashlib import sha256
 
 from valet_docs.files import LocalFiles, Stat
-from valet_docs.store.backend import Backend, Conflict, StoreError, checked
+from valet_docs.store.backend import Backend, Conflict, StoreError, by_folder, checked
 from valet_docs.store.format import MANIFEST, STAGING, STORE
 
 
@@ -72,9 +72,27 @@ class Folder(Backend):
         staged = self.on_disk(STAGING + "next")
         with open(staged, "wb") as file:
             file.write(content)
-        self.upload(path, staged)
+        self._place(staged, path)
 
-    def upload(self, path: str, staged: str) -> None:
+    def upload(self, paths: Sequence[str], staging: str) -> Iterator[int]:
+        for folder, inside in by_folder(paths).items():
+            if folder and not os.path.lexists(self.on_disk(folder)):
+                self._place_folder(folder, inside, staging)
+            else:
+                for path in inside:
+                    self._place(f"{staging}/{path}", path)
+            yield len(inside)
+
+    def _place_folder(self, folder: str, paths: list[str], staging: str) -> None:
+        """One rename for a whole new folder, after setting aside what must wait or stay out."""
+        staged, chosen = f"{staging}/{folder}", self.on_disk(STAGING + "folder")
+        os.rename(staged, chosen)
+        os.mkdir(staged)
+        for name in set(os.listdir(chosen)).difference(path[len(folder) + 1 :] for path in paths):
+            os.rename(f"{chosen}/{name}", f"{staged}/{name}")
+        self._place(chosen, folder)
+
+    def _place(self, staged: str, path: str) -> None:
         target = self.on_disk(path)
         try:
             os.replace(staged, target)
@@ -87,14 +105,13 @@ class Folder(Backend):
             os.unlink(self.on_disk(path))
 
     def existing(self, paths: Sequence[str]) -> list[str]:
-        folders = {path.rpartition("/")[0] for path in paths}
-        present = {folder for folder in folders if os.path.isdir(self.on_disk(folder))}
-        blocked = {part for folder in folders - present for part in self._files_along(folder)}
-        return sorted(blocked) + [
-            path
-            for path in paths
-            if path.rpartition("/")[0] in present and os.path.lexists(self.on_disk(path))
-        ]
+        found: list[str] = []
+        for folder, inside in by_folder(paths).items():
+            if os.path.isdir(self.on_disk(folder)):
+                found += (path for path in inside if os.path.lexists(self.on_disk(path)))
+            else:
+                found += self._files_along(folder)
+        return list(dict.fromkeys(found))
 
     def _files_along(self, folder: str) -> Iterator[str]:
         while folder:

@@ -6,6 +6,7 @@ from typing import Any, TypeGuard
 
 # Beyond these, a row of zeros is harder to read than an exponent.
 _TINY, _HUGE = 1e-9, 1e16
+_PLAIN = 1e-4  # from here up, Python itself writes a fraction with no exponent
 _MOST_PLACES = 17
 
 
@@ -17,7 +18,7 @@ def is_number(x: Any) -> TypeGuard[float]:
 def exact(x: float, *, grouped: bool = True) -> str:
     """Every digit of a number, and none to spare: 1.0 reads 1."""
     comma = "," if grouped else ""
-    if isinstance(x, int):
+    if isinstance(x, int) or (_PLAIN <= abs(x) < _HUGE and x % 1):
         return format(x, comma)
     if not isfinite(x):
         return repr(x).replace("inf", "Infinity").replace("nan", "NaN")

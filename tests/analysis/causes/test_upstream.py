@@ -69,8 +69,8 @@ def test_good_runs_in_between_weaken_it():
 
 def test_names_match_in_any_case_and_feeds_may_form_a_loop():
     loop = {"a": ("b",), "b": ("a", "raw")}
-    assert may_explain(onset("raw", "USER_ID"), "orders", {"userId"}, loop)
-    assert may_explain(onset("raw", "x"), "a", {"y"}, loop)
+    assert may_explain(onset("raw", "USER_ID"), "orders", frozenset({"userId"}), loop)
+    assert may_explain(onset("raw", "x"), "a", frozenset({"y"}), loop)
 
 
 def test_a_feed_is_not_blamed_for_a_flaky_check_on_another_column():

@@ -5,13 +5,16 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+from valet_docs import wording
 from valet_docs.analysis.causes.checks import (
     claim,
+    failing_values,
     failure_share,
     figure,
     is_stray,
     metric,
-    offending_values,
+    readings,
+    unlisted_values,
 )
 from valet_docs.analysis.causes.lineage import NEIGHBOURS, History
 from valet_docs.analysis.causes.seasons import Level, level
@@ -37,6 +40,14 @@ class Symptom:
         self.stray = is_stray(check)
         self.raised = check.status == "error"
         self.start = self._start()
+        self.values = failing_values(check)
+        self.offenders = self.values or unlisted_values(check)
+        # The first of its figures that is out of bounds, with its index.
+        self.breach = next((at for at in readings(check, check.rule).items() if at[1].side), None)
+
+    @cached_property
+    def failure(self) -> Evidence:
+        return Evidence(wording.conclusion(self.check).rstrip(".") + ".")
 
     @cached_property
     def verdicts(self) -> list[bool]:
@@ -98,6 +109,7 @@ class Case:
         self.judged = [symptom for symptom in symptoms if not symptom.raised]
         self.volume = history.volume(self.start)
         self._pasts: dict[str, list[tuple[Result, Check]]] = {}
+        self._usuals: dict[tuple[str, int], list[float]] = {}
         self.by_column: dict[str, list[Symptom]] = {}
         for symptom in symptoms:
             for column in symptom.columns:
@@ -116,7 +128,11 @@ class Case:
 
     def usual(self, check: Check, index: int = 0) -> list[float]:
         """The check's last figures before the trouble."""
-        return [v for _, old in self.past(check)[-10:] if (v := figure(old, index)) is not None]
+        key = check.rule.id, index
+        if key not in self._usuals:
+            figures = [figure(old, index) for _, old in self.past(check)[-10:]]
+            self._usuals[key] = [value for value in figures if value is not None]
+        return self._usuals[key]
 
     def level(self, check: Check) -> Level | None:
         """The check's figure against what was usual for the day of the week."""
@@ -133,7 +149,7 @@ class Case:
         """Whether another failure on the column counts its rows, or names values as this cannot."""
         is_blind = symptom.kind in ("metric", "distribution")
         return any(
-            other.share is not None or (is_blind and offending_values(other.check))
+            other.share is not None or (is_blind and other.offenders)
             for other in self.neighbours(symptom)
         )
 

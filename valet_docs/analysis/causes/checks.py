@@ -47,10 +47,11 @@ def metric(rule: Rule) -> str:
 
 def failure_share(check: Check) -> float | None:
     """The share of the judged rows that failed."""
-    if check.failed_count is None or not check.evaluated_count or check.unit != "rows":
+    failed = check.failed_count
+    if failed is None or not check.evaluated_count or check.unit != "rows":
         return None
     judged = check.evaluated_count - (check.missing_count or 0)
-    return check.failed_count / max(judged, check.failed_count, 1)
+    return failed / judged if judged > failed else float(failed > 0)
 
 
 def is_stray(check: Check) -> bool:
@@ -109,16 +110,16 @@ def failing_values(check: Check) -> list[Any]:
             for row in sample.rows
             if len(row.cells) == len(sample.columns)
         ]
-        return [row[0] if len(row) == 1 else row for row in rows if not is_masked(row)]
+        values = [row[0] for row in rows] if len(columns) == 1 else rows
+        return [value for value in values if not is_masked(value)]
     return []
 
 
-def offending_values(check: Check) -> list[Any]:
-    """Failing values, also of checks that list every value found rather than those at fault."""
+def unlisted_values(check: Check) -> list[Any]:
+    """The failing values of a check that lists every value found rather than those at fault."""
     assertion = claim(check.rule)
-    values = failing_values(check)
-    if values or assertion.kind not in ("distinct_in_set", "distinct_equals", "most_common"):
-        return values
+    if assertion.kind not in ("distinct_in_set", "distinct_equals", "most_common"):
+        return []
     allowed = set(map(str, allowed_values(assertion.params)))
     return [v for v in listed(check.observed) if str(v) not in allowed and not is_masked(v)]
 

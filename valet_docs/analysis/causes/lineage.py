@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 
-from valet_docs.analysis.causes.seasons import Level, level
+from valet_docs.analysis.causes.checks import figure
+from valet_docs.analysis.causes.seasons import Level, Point, level
 from valet_docs.model import Check, Result, Rule
 
 # A detector looks at no more checks of one column than this, which keeps its work linear.
@@ -19,6 +20,7 @@ class History:
         self.earlier = earlier
         self._places = {check.rule.id: place for place, check in enumerate(result.checks)}
         self._traces: dict[str, list[Check | None]] = {}
+        self._figures: dict[tuple[str, int], list[Point]] = {}
         self._pairings: dict[int, dict[str, Check]] = {}
         self._volumes: dict[int, Level | None] = {}
 
@@ -28,6 +30,17 @@ class History:
         if key not in self._traces:
             self._traces[key] = [self.counterpart(check, run) for run in self.earlier]
         return self._traces[key]
+
+    def figures(self, check: Check, index: int) -> list[Point]:
+        """The check's figure in each earlier run that has one."""
+        key = check.rule.id, index
+        if key not in self._figures:
+            self._figures[key] = [
+                (run.run_time, value)
+                for run, old in zip(self.earlier, self.trace(check), strict=True)
+                if old is not None and (value := figure(old, index)) is not None
+            ]
+        return self._figures[key]
 
     def counterpart(self, check: Check, run: Result) -> Check | None:
         """The check as it stood in one of the earlier runs."""

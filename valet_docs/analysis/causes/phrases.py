@@ -72,10 +72,6 @@ def measure(symptom: Symptom) -> str:
     return f"{article} {name}" + (f" {joint} {subject(symptom)}" if symptom.columns else "")
 
 
-def failure(symptom: Symptom) -> Evidence:
-    return Evidence(wording.conclusion(symptom.check).rstrip(".") + ".")
-
-
 def usual_failures(case: Case, symptom: Symptom) -> Sequence[Evidence]:
     """How the same check went before, if it ran before."""
     past = case.past(symptom.check)

@@ -13,12 +13,13 @@ _LARGEST = 1e100
 
 def number(value: Any) -> float | None:
     """A finite number, also when it is written as text."""
-    if type(value) is str:
+    kind = type(value)
+    if kind is str:
         try:
             value = float(value)
         except ValueError:
             return None
-    elif type(value) not in (int, float):
+    elif kind is not float and kind is not int:
         return None
     return float(value) if abs(value) < _LARGEST else None
 
@@ -45,7 +46,7 @@ def listed(value: Any) -> Sequence[Any]:
 
 
 def is_masked(value: Any) -> bool:
-    return bool(value == MASKED) or any(map(is_masked, listed(value)))
+    return any(map(is_masked, value)) if type(value) in (list, tuple) else value == MASKED
 
 
 def is_blank(value: Any) -> bool:
@@ -56,7 +57,7 @@ def folded(value: Any) -> str:
     """A value without its case, spaces and separators."""
     if isinstance(value, list | tuple):
         return "\0".join(map(folded, value))
-    return re.sub(r"[\s_-]+", "", str(value)).casefold()
+    return "".join(str(value).split()).replace("_", "").replace("-", "").casefold()
 
 
 def shape(text: str) -> str:

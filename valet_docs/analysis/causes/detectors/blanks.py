@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from valet_docs.analysis.causes import phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
-from valet_docs.analysis.causes.checks import claim, failing_values, failure_share, is_stray
+from valet_docs.analysis.causes.checks import claim, failure_share, is_stray
 from valet_docs.analysis.causes.values import is_blank, listed, median, number
 from valet_docs.model import Check, Result
 from valet_docs.views import Evidence
@@ -25,7 +25,7 @@ def missing_values(case: Case) -> Iterator[Finding]:
             upset = [s for s in symptoms if s in direct or _is_upset_by_blanks(s, now)]
             if not upset:
                 continue
-            evidence = [phrases.failure(upset[0])]
+            evidence = [upset[0].failure]
             if runs:
                 was = f"About {phrases.share(usual)}" if usual else "None"
                 text = f"{was} of its values were blank in {phrases.last_runs(runs)}."
@@ -35,10 +35,10 @@ def missing_values(case: Case) -> Iterator[Finding]:
         elif unmeasured := [s for s in direct if _is_unmeasured(case, s)]:
             first = unmeasured[0]
             strength = 0.55 if first.share is None else 0.87 if first.share >= 0.25 else 0.66
-            evidence = [phrases.failure(first), *phrases.usual_failures(case, first)]
+            evidence = [first.failure, *phrases.usual_failures(case, first)]
             yield _finding(column, first.share, strength, unmeasured, evidence)
         elif emptied := [s for s in symptoms if _found_nothing(case, s)]:
-            evidence = [phrases.failure(emptied[0]), *phrases.usual_failures(case, emptied[0])]
+            evidence = [emptied[0].failure, *phrases.usual_failures(case, emptied[0])]
             yield _finding(column, 1, 0.8, symptoms, evidence)
 
 
@@ -68,7 +68,7 @@ def _is_about_blanks(symptom: Symptom, column: str) -> bool:
         return True
     if symptom.claim.params.get("problem") in ("null", "missing_field"):
         return True
-    values = failing_values(symptom.check) if symptom.kind != "ingest" else []
+    values = symptom.values if symptom.kind != "ingest" else []
     if len(symptom.columns) > 1:
         values = [row[symptom.columns.index(column)] for row in values]
     return bool(values) and sum(map(is_blank, values)) >= 0.8 * len(values)
@@ -91,7 +91,7 @@ def _is_upset_by_blanks(symptom: Symptom, blank: float) -> bool:
         return blank > 0.99
     if symptom.share is None:
         return True
-    return len(symptom.columns) > 1 or not failing_values(symptom.check)
+    return len(symptom.columns) > 1 or not symptom.values
 
 
 def _is_unmeasured(case: Case, symptom: Symptom) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from valet_docs import wording
 from valet_docs.analysis.causes import phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
-from valet_docs.analysis.causes.checks import allowed_values, figure, offending_values
+from valet_docs.analysis.causes.checks import allowed_values, figure
 from valet_docs.analysis.causes.values import is_blank, listed, median
 from valet_docs.views import Evidence
 
@@ -25,7 +25,7 @@ def new_value(case: Case) -> Iterator[Finding]:
         if not symptom.columns or not (strength := _strength(case, symptom)):
             continue
         column, values = _newcomers(symptom)
-        evidence = [phrases.failure(symptom)]
+        evidence = [symptom.failure]
         if values:
             evidence.append(Evidence(f"Found there: {phrases.examples(values)}."))
         elif (spread := symptom.check.spread) and spread.distinct:
@@ -46,7 +46,7 @@ def new_value(case: Case) -> Iterator[Finding]:
 
 def _newcomers(symptom: Symptom) -> tuple[str, list[Any]]:
     """The column at fault and its failing values. In a pair, one side may account for them all."""
-    values = [value for value in offending_values(symptom.check) if not is_blank(value)]
+    values = [value for value in symptom.offenders if not is_blank(value)]
     if symptom.kind == "pair_in_set" and len(symptom.columns) == 2 and values:
         pairs = [pair for pair in allowed_values(symptom.claim.params) if len(listed(pair)) == 2]
         for side, column in enumerate(symptom.columns):
@@ -72,7 +72,7 @@ def _strength(case: Case, symptom: Symptom) -> float:
         return 0
     check = symptom.check
     if symptom.kind in _VALUE_SETS:
-        values = offending_values(check)
+        values = symptom.offenders
         if not values:
             only_absent = check.samples and all(s.kind == "absent" for s in check.samples)
             return 0 if only_absent else 0.55
@@ -102,7 +102,7 @@ def _repeated_value(case: Case, symptom: Symptom) -> float:
         seen, distinct, commonest = len(values), len(counts), max(counts.values())
     else:
         return 0.5 if is_set and not symptom.stray and (symptom.share or 0) < 0.6 else 0
-    if seen < (6 if symptom.stray else 2) or (not values and offending_values(check)):
+    if seen < (6 if symptom.stray else 2) or (not values and symptom.offenders):
         return 0
     usual = case.usual(check)
     if usual and symptom.share is not None and symptom.share < 1.5 * median(usual[-3:]):

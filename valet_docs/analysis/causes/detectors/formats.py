@@ -7,7 +7,7 @@ from typing import Any
 
 from valet_docs.analysis.causes import phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
-from valet_docs.analysis.causes.checks import allowed_values, offending_values
+from valet_docs.analysis.causes.checks import allowed_values
 from valet_docs.analysis.causes.values import folded, instant, is_masked, listed, median, shape
 from valet_docs.views import Evidence
 
@@ -27,12 +27,12 @@ def format_changed(case: Case) -> Iterator[Finding]:
     for symptom in case.judged:
         if not symptom.columns or symptom.stray or not _is_sudden(case, symptom):
             continue
-        values = [value for value in offending_values(symptom.check) if value is not None]
+        values = [value for value in symptom.offenders if value is not None]
         sign = _respelled(symptom, values) or _reshaped(case, symptom, values)
         if not sign:
             continue
         column = phrases.subject(symptom)
-        evidence = [phrases.failure(symptom)]
+        evidence = [symptom.failure]
         if values:
             evidence.append(Evidence(f"They now look like {phrases.examples(values)}."))
         yield Finding(

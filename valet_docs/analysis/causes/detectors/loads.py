@@ -24,7 +24,7 @@ def volume_changed(case: Case) -> Iterator[Finding]:
     if case.result.row_count == 0:
         blind = [symptom for symptom in case.symptoms if symptom.kind != "ingest"]
         if blind and not _was_rejected(case.result):
-            evidence = phrases.row_counts(case, volume) if volume else phrases.failure(blind[0])
+            evidence = phrases.row_counts(case, volume) if volume else blind[0].failure
             summary = "The load was empty: the table has no rows."
             yield Finding("volume_changed", 0.97, blind, summary, [evidence], step, proven=True)
         return
@@ -42,17 +42,15 @@ def volume_changed(case: Case) -> Iterator[Finding]:
             step = "Check whether the load covered more than one period or source."
             strength = 0.7
         strength = strength if volume.sudden or case.age else 0.6
-        facts = [evidence, phrases.failure(symptoms[0])]
+        facts = [evidence, symptoms[0].failure]
         yield Finding("volume_changed", strength, symptoms, summary, facts, step)
     elif counted:
         summary = "The number of rows is not what the check expects."
         strength = 0.4 if volume else 0.65
-        yield Finding(
-            "volume_changed", strength, counted, summary, [phrases.failure(counted[0])], step
-        )
+        yield Finding("volume_changed", strength, counted, summary, [counted[0].failure], step)
     elif not volume and (fall := _common_fall(case)):
         summary = "Totals fell well below their usual level, as if part of the load is missing."
-        yield Finding("volume_changed", 0.58, fall, summary, [phrases.failure(fall[0])], step)
+        yield Finding("volume_changed", 0.58, fall, summary, [fall[0].failure], step)
 
 
 def _was_rejected(result: Result) -> bool:
@@ -102,7 +100,7 @@ def duplicate_load(case: Case) -> Iterator[Finding]:
     grew = volume if volume and volume.unusual and volume.ratio > 1 else None
     repeats = [symptom for symptom in case.judged if _shows_repeats(case, symptom, bool(grew))]
     symptoms = list(repeats)
-    evidence = [phrases.failure(symptom) for symptom in repeats[:1]]
+    evidence = [symptom.failure for symptom in repeats[:1]]
     if grew:
         symptoms += _follow_volume(case, grew)
         evidence.append(phrases.row_counts(case, grew))
@@ -168,13 +166,13 @@ def stale_data(case: Case) -> Iterator[Finding]:
                 0.95 if late else 0.45 if case.age else 0.8,
                 symptoms,
                 "No new data arrived: this run saw the same data as the run before.",
-                [Evidence(proof, previous.id), phrases.failure(symptoms[0])],
+                [Evidence(proof, previous.id), symptoms[0].failure],
                 step,
                 proven=bool(late),
             )
     elif late := [s for s in late if s.metric == "max" or (s.share or 0) > 0.9]:
         summary = f"The data is older than it should be, going by {phrases.subject(late[0])}."
-        yield Finding("stale_data", 0.61, late, summary, [phrases.failure(late[0])], step)
+        yield Finding("stale_data", 0.61, late, summary, [late[0].failure], step)
 
 
 def _repetition(case: Case, previous: Result, late: list[Symptom]) -> str:

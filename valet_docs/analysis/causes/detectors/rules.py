@@ -10,10 +10,9 @@ from valet_docs.analysis.causes.checks import (
     allowed_values,
     claim,
     figure,
-    offending_values,
     readings,
 )
-from valet_docs.analysis.causes.phrases import failure, subject
+from valet_docs.analysis.causes.phrases import subject
 from valet_docs.analysis.causes.values import is_masked, position
 from valet_docs.model import Assertion, Rule
 from valet_docs.views import Evidence
@@ -46,7 +45,7 @@ def _added(case: Case, symptom: Symptom) -> Finding:
         0.55 if data_moved else 0.93,
         [symptom],
         f"A new check on {subject(symptom)} was added, and has not passed yet.",
-        [failure(symptom), Evidence("Earlier runs had no such check.", case.link())],
+        [symptom.failure, Evidence("Earlier runs had no such check.", case.link())],
         "Ask whoever added the check whether the data was ever meant to meet it.",
         proven=not data_moved,
     )
@@ -60,7 +59,7 @@ def _edited(case: Case, symptom: Symptom, old: Rule, link: str) -> Finding | Non
     if passes is False:
         return None
     before, after = wording.sentence(old), wording.sentence(symptom.check.rule)
-    evidence = [failure(symptom)]
+    evidence = [symptom.failure]
     if before != after:
         evidence.insert(0, Evidence(f"“{before}” became “{after}”.", link))
     if passes:
@@ -107,7 +106,7 @@ def _would_pass(symptom: Symptom, old: Rule, changed: set[str]) -> bool | None:
         found = readings(check, old).values()
         if found:
             return not any(r.side and r.value not in (r.low, r.high) for r in found)
-    values = [check.observed] if symptom.metric else offending_values(check)
+    values = [check.observed] if symptom.metric else symptom.offenders
     verdicts = [_allows(before, value) for value in values]
     if verdicts and None not in verdicts:
         refused = verdicts.count(False) / len(verdicts) * (symptom.share or 1)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from valet_docs import wording
 from valet_docs.analysis.causes import phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
-from valet_docs.analysis.causes.checks import failing_values, figure, metric
+from valet_docs.analysis.causes.checks import figure, metric
 from valet_docs.analysis.causes.detectors.blanks import blank_jump
 from valet_docs.analysis.causes.values import listed, median, noise, number
 from valet_docs.model import Check, Result
@@ -120,7 +120,7 @@ def _from_statistics(
         f"Values of {column} look {times} times {'larger' if shift.ratio > 1 else 'smaller'} "
         f"than usual{', as if the unit changed' if is_unit else ''}."
     )
-    evidence = [Evidence(text, case.link()), phrases.failure(symptoms[0])]
+    evidence = [Evidence(text, case.link()), symptoms[0].failure]
     yield Finding("scale_changed", strength, symptoms, summary, evidence, _next_step(column))
 
 
@@ -133,8 +133,8 @@ def _without_statistics(case: Case, column: str, symptoms: list[Symptom]) -> Ite
             f"Values of {phrases.subject(symptom)} are far from what is expected, "
             "as if the unit changed."
         )
-        evidence = [phrases.failure(symptom), *phrases.usual_failures(case, symptom)]
-        if values := failing_values(symptom.check):
+        evidence = [symptom.failure, *phrases.usual_failures(case, symptom)]
+        if values := symptom.values:
             evidence.insert(1, Evidence(f"They now look like {phrases.examples(values)}."))
         yield Finding("scale_changed", strength, symptoms, summary, evidence, _next_step(column))
         return
@@ -158,7 +158,7 @@ def _overshoot(case: Case, symptom: Symptom) -> float:
     usual = case.usual(check)
     if symptom.share is None or symptom.share < max([0.3, *(2 * s for s in usual[-1:])]):
         return 0
-    values = failing_values(check)
+    values = symptom.values
     if symptom.kind != "between":
         cells = [cell for row in values for cell in listed(row)]
         return 0.55 if all(number(cell) is not None for cell in cells) else 0

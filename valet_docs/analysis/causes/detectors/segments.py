@@ -40,7 +40,7 @@ def bad_segment(case: Case) -> Iterator[Finding]:
             min(strength, 0.78) if (symptom.share or 0) > 0.55 else strength,
             [symptom, *dragged],
             f"{_failing_rows(symptom)} {where}.",
-            [Evidence(figures), phrases.failure(symptom)],
+            [Evidence(figures), symptom.failure],
             "Find what produced that part of the data; the rest may be fine.",
         )
 
@@ -64,7 +64,7 @@ def _unplaced(case: Case, symptom: Symptom) -> Iterator[Finding]:
         [symptom],
         f"Too many rows failed on {phrases.subject(symptom)} at once to be one-offs; "
         "one part of the load may be bad.",
-        [phrases.failure(symptom), *phrases.usual_failures(case, symptom)],
+        [symptom.failure, *phrases.usual_failures(case, symptom)],
         "The result does not say where the failing rows are. Query them, and see what they share.",
     )
 

@@ -7,8 +7,8 @@ from valet_docs import wording
 from valet_docs.analysis.causes import edits
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
 from valet_docs.analysis.causes.changes import ColumnChanges, column_changes
-from valet_docs.analysis.causes.checks import allowed_values, claim, metric, offending_values
-from valet_docs.analysis.causes.phrases import failure, shortened, some, subject, usual_failures
+from valet_docs.analysis.causes.checks import allowed_values, claim, metric
+from valet_docs.analysis.causes.phrases import shortened, some, subject, usual_failures
 from valet_docs.analysis.causes.values import number
 from valet_docs.kinds import SCHEMA_KINDS
 from valet_docs.views import Evidence
@@ -56,7 +56,7 @@ def schema_changed(case: Case) -> Iterator[Finding]:
     first = max(signs, key=signs.__getitem__)
     evidence = [Evidence(text, described[-1].id) for text in diff.sentences()]
     findings = [text.rstrip(".") + "." for text in first.check.findings[:3]]
-    evidence += [failure(first), *map(Evidence, findings), *_error(first)]
+    evidence += [first.failure, *map(Evidence, findings), *_error(first)]
     summary = _layout_summary(list(absent), list(retyped), diff) or " ".join(
         ["The table's columns are not the expected ones.", *findings[:1]]
     )
@@ -139,7 +139,7 @@ def _mistyped(case: Case, symptom: Symptom) -> float:
         return 0.88 if symptom.share is None or symptom.share > 0.9 else 0
     if symptom.kind in ("in_set", "distinct_in_set", "distinct_equals", "most_common"):
         # The same numbers, but as text, or the other way round.
-        values = offending_values(symptom.check)
+        values = symptom.offenders
         if values and number(values[0]) is not None:
             allowed = {number(v): isinstance(v, str) for v in allowed_values(symptom.claim.params)}
             if all(allowed.get(number(v)) is (not isinstance(v, str)) for v in values):
@@ -155,7 +155,7 @@ def engine_error(case: Case) -> Iterator[Finding]:
     first = raised[0]
     edited = _was_edited(case, first)
     what = wording.plural(len(raised), "check") if raised[1:] else f"A check on {subject(first)}"
-    evidence = [failure(first), *_error(first), *usual_failures(case, first)]
+    evidence = [first.failure, *_error(first), *usual_failures(case, first)]
     if edited:
         evidence.append(Evidence("It was added or edited in the run in which the error began."))
     yield Finding(
@@ -198,6 +198,6 @@ def ingest_errors(case: Case) -> Iterator[Finding]:
         (0.7 if first.stray else 0.9) if unparsed else 0.62,
         list(dict.fromkeys(unread + related)),
         f"{wording.plural(count, 'row') if count else 'Some rows'} could not be read{where}.",
-        [failure(first), *usual_failures(case, first)],
+        [first.failure, *usual_failures(case, first)],
         "Look at the rejected rows, then fix the export or the declared types.",
     )

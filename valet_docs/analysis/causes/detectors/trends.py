@@ -11,12 +11,10 @@ from valet_docs.analysis.causes.case import Case, Finding, Symptom
 from valet_docs.analysis.causes.checks import (
     ADDITIVE_METRICS,
     Reading,
-    failing_values,
     figure,
     metric,
-    readings,
 )
-from valet_docs.analysis.causes.seasons import Point, adjusted
+from valet_docs.analysis.causes.seasons import adjusted
 from valet_docs.analysis.causes.values import median, noise, number
 from valet_docs.kinds import VALUE_METRICS
 from valet_docs.model import Check
@@ -35,7 +33,7 @@ def gradual_drift(case: Case) -> Iterator[Finding]:
 
 
 def _own_drift(case: Case, symptom: Symptom) -> Finding | None:
-    if not (breach := _breach(symptom)):
+    if not (breach := symptom.breach):
         return None
     index, reading = breach
     values = _run_up(case, symptom.check, index)
@@ -57,7 +55,7 @@ def _own_drift(case: Case, symptom: Symptom) -> Finding | None:
         [symptom, *filter(_feels_drift, case.neighbours(symptom))],
         f"{phrases.measure(symptom)} crept {_way(reading.side)} over about {runs} runs "
         "until it crossed its bound.",
-        [Evidence(text, case.link()), phrases.failure(symptom)],
+        [Evidence(text, case.link()), symptom.failure],
         _DRIFT_STEP,
     )
 
@@ -87,7 +85,7 @@ def _carried(case: Case, symptom: Symptom) -> Finding | None:
                 f"to {phrases.about(end)}."
             )
             summary = f"Values of {column} crept {_way(side)} over about {runs} runs."
-            evidence = [Evidence(text, case.link()), phrases.failure(symptom)]
+            evidence = [Evidence(text, case.link()), symptom.failure]
             return Finding("gradual_drift", 0.7, [symptom], summary, evidence, _DRIFT_STEP)
     return None
 
@@ -95,22 +93,16 @@ def _carried(case: Case, symptom: Symptom) -> Finding | None:
 def _side(symptom: Symptom) -> int:
     """1 if the failing values are all too high, -1 if all too low, else 0."""
     if symptom.metric:
-        breach = _breach(symptom)
+        breach = symptom.breach
         return breach[1].side if breach else 0
     low, high = (number(symptom.claim.params.get(end)) for end in ("min", "max"))
-    values = map(number, failing_values(symptom.check))
+    values = map(number, symptom.values)
     sides = {Reading(value, low, high).side for value in values if value is not None}
     return sides.pop() if len(sides) == 1 else 0
 
 
 def _way(side: int) -> str:
     return "up" if side > 0 else "down"
-
-
-def _breach(symptom: Symptom) -> tuple[int, Reading] | None:
-    """The first of a check's figures that is out of bounds."""
-    found = readings(symptom.check, symptom.check.rule).items()
-    return next(((index, reading) for index, reading in found if reading.side), None)
 
 
 def _bound(reading: Reading) -> float:
@@ -125,17 +117,12 @@ def _figure(symptom: Symptom, value: float) -> str:
     return wording.number(round(value) if is_whole else value)
 
 
-def _points(case: Case, check: Check, index: int) -> list[Point]:
-    return [
-        (run.run_time, value)
-        for run, old in zip(case.history.earlier, case.history.trace(check), strict=True)
-        if old is not None and (value := figure(old, index)) is not None
-    ]
-
-
 def _run_up(case: Case, check: Check, index: int) -> list[float]:
     """A check's figures up to its first failure, without the weekly rhythm."""
-    points = [*_points(case, check, index), (case.result.run_time, figure(check, index) or 0)]
+    points = [
+        *case.history.figures(check, index),
+        (case.result.run_time, figure(check, index) or 0),
+    ]
     if case.age:
         points = [point for point in points if point[0] <= case.first.run_time]
     if metric(check.rule) in ADDITIVE_METRICS and len(points) > 1:
@@ -186,9 +173,9 @@ def flaky(case: Case) -> Iterator[Finding]:
         if len(failed) < 4 or all(failed):
             continue
         evidence = []
-        if breach := _breach(symptom):
+        if breach := symptom.breach:
             index, reading = breach
-            values = [value for _, value in _points(case, symptom.check, index)]
+            values = [value for _, value in case.history.figures(symptom.check, index)]
             strength = _within_noise(case, symptom, reading, values)
             if strength:
                 low, high, now, bound = (
@@ -216,7 +203,7 @@ def _flaky_summary(case: Case, symptom: Symptom) -> str:
     measure = phrases.measure(symptom)
     if _is_weekly_dip(case, symptom):
         return f"{measure} is as usual for this day of the week; the bound ignores the weekly dip."
-    if not _breach(symptom):
+    if not symptom.breach:
         return f"A check on {phrases.subject(symptom)} fails on and off."
     if symptom.spells:
         return f"{measure} is much as usual: its bound is so tight that it fails on and off."

@@ -1,31 +1,32 @@
 """Trouble that arrived from another asset."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from valet_docs import wording
 from valet_docs.analysis.causes.case import Case, Feeds, Finding
-from valet_docs.analysis.causes.phrases import failure, some
+from valet_docs.analysis.causes.phrases import some
 from valet_docs.analysis.causes.values import folded
 from valet_docs.times import moment
 from valet_docs.views import Evidence, Onset
 
 
-def may_explain(onset: Onset, asset: str, failing_columns: set[str], feeds: Feeds) -> bool:
+def may_explain(onset: Onset, asset: str, failing_columns: frozenset[str], feeds: Feeds) -> bool:
     """Whether failures that began elsewhere could be behind those of `asset`."""
     if onset.asset == asset:
         return False
     if asset in feeds:
         return onset.asset in _sources(asset, feeds)
-    if asset in _sources(onset.asset, feeds):
+    if onset.asset in feeds and asset in _sources(onset.asset, feeds):
         return False
-    return not _names(onset).isdisjoint(map(folded, failing_columns))
+    return not _names(onset.columns).isdisjoint(_names(failing_columns))
 
 
 def upstream_failure(case: Case) -> Iterator[Finding]:
     """A declared feed, or another asset with a column of the same name, failed just before."""
     if case.age and not case.before:
         return
-    columns = set(case.by_column)
+    columns = frozenset(case.by_column)
     for onset in case.onsets:
         if onset.run_time > case.first.run_time:
             continue
@@ -34,7 +35,7 @@ def upstream_failure(case: Case) -> Iterator[Finding]:
 
 
 def _inherited(case: Case, onset: Onset) -> Iterator[Finding]:
-    asset, names = case.result.asset, _names(onset)
+    asset, names = case.result.asset, _names(onset.columns)
     declared = asset in case.feeds
     gap = _gap(onset, case)
     shared = [column for column in case.by_column if folded(column) in names]
@@ -64,7 +65,7 @@ def _inherited(case: Case, onset: Onset) -> Iterator[Finding]:
         if declared
         else "The column name and the timing are the only link: no feed is declared."
     )
-    evidence = [Evidence(began, onset.result_id), failure(symptoms[0]), Evidence(link)]
+    evidence = [Evidence(began, onset.result_id), symptoms[0].failure, Evidence(link)]
     unharmed = sum(run.run_time > onset.run_time for run in case.before)
     if unharmed > 1:
         strength = 0.75 if declared and shared else 0.5
@@ -75,8 +76,9 @@ def _inherited(case: Case, onset: Onset) -> Iterator[Finding]:
     )
 
 
-def _names(onset: Onset) -> set[str]:
-    return {folded(column) for column in onset.columns} - {""}
+@lru_cache(maxsize=4096)
+def _names(columns: tuple[str, ...] | frozenset[str]) -> frozenset[str]:
+    return frozenset(map(folded, columns)) - {""}
 
 
 def _sources(asset: str, feeds: Feeds) -> set[str]:
