@@ -21,7 +21,7 @@ def listing(visit, site, over):
 
 def ids(page):
     expect(page.locator("#tally")).not_to_have_text("Searching…")
-    links = "rows => rows.map(link => link.getAttribute('href').replace('.html', ''))"
+    links = "rows => rows.map(link => link.href.match(/([^/]+).html$/)[1])"
     return page.locator("#results td:nth-child(2) a").evaluate_all(links)
 
 
@@ -124,12 +124,26 @@ def test_load_more_walks_the_filtered_history(listing, site):
     expect(page.locator("#tally")).to_have_text("93 matching results, newest first")
     assert ids(page) == failed
     expect(more).to_be_hidden()
-    expect(page.locator(":focus")).to_have_attribute("href", f"{failed[50]}.html")
+    expect(page.locator(":focus")).to_have_attribute("href", f"../results/{failed[50]}.html")
+
+
+def test_load_more_goes_on_from_the_rows_that_came_with_the_page(listing, site):
+    page, everything = listing(), wanted(site, bool)
+    assert ids(page) == everything[:50]
+    for count in (100, 150):
+        page.get_by_role("button", name="Load more").click()
+        expect(page.locator("#tally")).to_have_text(f"{count} of 915 results, newest first")
+        assert ids(page) == everything[:count]
 
 
 def test_only_the_needed_shards_are_loaded(listing, site):
     assert len(list((site / "list").iterdir())) > 4
-    for query, most in {"": 2, "rule_group=stock": 1, "end_date=2026-03-02": 1}.items():
+    for query, most in {
+        "": 0,
+        "status=pass": 2,
+        "rule_group=stock": 1,
+        "end_date=2026-03-02": 1,
+    }.items():
         page = listing(query)
         assert ids(page)
         assert page.locator("script[src^='../list/2']").count() <= most, query
@@ -148,7 +162,7 @@ def test_the_script_words_a_row_as_the_template_does(visit, shelf):
         return [" ".join(text.split()) for text in page.locator("tbody tr").all_text_contents()]
 
     path = showcase.example(shelf) / "results/index.html"
-    scripted = visit(path)
+    scripted = visit(path, "?end_date=9999-01-01")
     ids(scripted)
     assert rows(scripted)[:45] == rows(visit(path, java_script_enabled=False))[:45]
 

@@ -3,7 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support import showcase
+from tests.support import runs, showcase
+from tests.support.cli import succeed
 
 EMAIL = "Email is always “a” or “b”"
 
@@ -113,6 +114,15 @@ def test_a_link_to_a_check_reaches_it_through_a_filter(visit, result):
     )
     page = visit(result, f"?failures=only{link}")
     expect(page.locator(link)).to_be_in_viewport()
+
+
+def test_a_link_reaches_a_check_far_down_a_long_result(visit, tmp_path, site):
+    checks = [runs.check(f"c_{number}", number % 7 == 0) for number in range(400)]
+    succeed("build", runs.write(tmp_path / "in.ndjson", runs.result(0, checks=checks)), "-o", site)
+    row = showcase.rows_of(site)[0]
+    page = visit(site / row["page"], f"#{row['failing_checks'][-1]['id']}")
+    expect(page.locator(":target .conclusion")).to_be_in_viewport()
+    expect(page.get_by_text("c_398 is always")).to_be_visible()
 
 
 def test_the_producers_name_is_only_a_tooltip_that_touch_reaches(visit, result):

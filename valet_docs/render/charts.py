@@ -78,7 +78,11 @@ def _chart(checks: list[Check | None]) -> CheckChart:
     figure = _rate_figure(checks) or _value_figure(checks) or _count_figure(checks)
     if figure is None:
         passed = [{"p": 1, "f": 0, "w": 0}.get(letter) for letter in letters]
-        ticks: dict[str, Any] = {"tickvals": [0, 1], "ticktext": ["Failed", "Passed"], "range": [-0.3, 1.3]}
+        ticks: dict[str, Any] = {
+            "tickvals": [0, 1],
+            "ticktext": ["Failed", "Passed"],
+            "range": [-0.3, 1.3],
+        }
         figure = _figure("Outcome", [_trace("Outcome", passed, "outcome")], **ticks)
     return CheckChart(face_of(latest.rule), letters, figure, edits, wording.outcome(latest))
 

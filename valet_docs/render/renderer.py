@@ -178,7 +178,6 @@ class Renderer:
             "urls": urls,
             "wording": wording,
             "phrases": phrases,
-            "totals": totals,
             "sentences_of": sentences_of,
             "line_of": listing.line,
             "newest_first": documents.newest_first,

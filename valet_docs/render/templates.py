@@ -25,6 +25,7 @@ class Templates:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            optimized=False,  # folding constants costs more at start-up than it ever saves
         )
         self._environment.filters.update(FILTERS)
         self._environment.globals.update(shared, parts=_Parts(self._environment))

@@ -15,7 +15,9 @@ class Run(NamedTuple):
     @property
     def tally(self) -> Tally:
         statuses = [row.status for row in self.rows]
-        return Tally(statuses.count("pass"), statuses.count("fail"), statuses.count("not_evaluated"))
+        return Tally(
+            statuses.count("pass"), statuses.count("fail"), statuses.count("not_evaluated")
+        )
 
     @property
     def status(self) -> Status:

@@ -171,6 +171,14 @@
     });
   }
 
+  // A viewBox lets the stylesheet shrink a chart to the paper.
+  addEventListener("beforeprint", () => {
+    for (const svg of all(".main-svg")) {
+      svg.setAttribute("viewBox", `0 0 ${svg.getAttribute("width")} ${svg.getAttribute("height")}`);
+    }
+  });
+  addEventListener("afterprint", () => all(".main-svg").forEach((svg) => svg.removeAttribute("viewBox")));
+
   const repaint = () => drawn.forEach(paint);
   addEventListener("schemechange", repaint);
   for (const media of ["(prefers-color-scheme: dark)", "print"]) {

@@ -11,7 +11,7 @@ addEventListener("DOMContentLoaded", () => {
   const controls = all("[name]", form);
   const blank = (id) => byId(id).content.firstElementChild.cloneNode(true);
   const query = () => new URLSearchParams(location.search);
-  let listing; // the search on show: { filters, results, next, shown, run }
+  let listing; // the search on show: { filters, results, next, shown, served, run }
 
   function tell(text) {
     notice.textContent = text;
@@ -30,7 +30,7 @@ addEventListener("DOMContentLoaded", () => {
     for (const [name, slot] of Object.entries(slots)) slot.textContent = texts[name];
     row.className = result.tone;
     row.querySelector(".word").textContent = words[result.tone];
-    slots.asset.href = `${result.id}.html`;
+    slots.asset.href = `../results/${result.id}.html`;
     slots.group.href = `../groups/${result.groupId}.html`;
     slots.verdict.after(...result.tags.flatMap((tag) => [" ", element("span", tag, "tag note")]));
     return row;
@@ -52,7 +52,7 @@ addEventListener("DOMContentLoaded", () => {
   }
 
   function describe({ filters, shown, next }) {
-    const total = next.done ? shown : valetData.count(filters);
+    const total = next?.done ? shown : valetData.count(filters);
     const noun = filters.isSet ? "matching result" : "result";
     if (total === undefined) return `The newest ${plural(shown, noun)}`;
     return `${shown < total ? `${number(shown)} of ` : ""}${plural(total, noun)}, newest first`;
@@ -64,7 +64,7 @@ addEventListener("DOMContentLoaded", () => {
     byId("tally").textContent = "Searching…";
     try {
       mine.next ??= await mine.results.next();
-      while (!mine.next.done && found.length < PAGE) {
+      while (!mine.next.done && found.length < PAGE + mine.served) {
         found.push(mine.next.value);
         mine.next = await mine.results.next();
       }
@@ -81,7 +81,9 @@ addEventListener("DOMContentLoaded", () => {
     table.hidden = !mine.shown;
     table.ariaBusy = "false";
     more.hidden = mine.next.done;
-    return rows[0];
+    const first = rows[mine.served];
+    mine.served = 0;
+    return first;
   }
 
   function offerChoices() {
@@ -125,12 +127,14 @@ addEventListener("DOMContentLoaded", () => {
     for (const control of controls) control.classList.toggle("set", Boolean(control.value));
     byId("clear").hidden = !filters.isSet && !filters.unreadable.length;
     tell(filters.unreadable.map((text) => `“${text}” is not an ISO 8601 date, so it was ignored.`).join(" "));
-    // The rows that came with the page are right for an unfiltered first view.
-    table.ariaBusy = String(filters.isSet || Boolean(listing));
-    more.hidden = true;
-    const mine = (listing = { filters, shown: 0 });
+    // The rows that came with the page serve an unfiltered first view, so that needs no shard.
+    const served = listing || filters.isSet ? 0 : all(".word", table).length;
+    const mine = (listing = { filters, shown: 0, served });
     mine.results = valetData.search(filters, () => mine === listing);
-    extend(mine);
+    more.hidden = !served || served >= valetData.count(filters);
+    table.ariaBusy = String(!served);
+    if (served) byId("tally").textContent = describe({ filters, shown: served });
+    else extend(mine);
   }
 
   function go(search, { fill = false, replace = false }) {
