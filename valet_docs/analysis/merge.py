@@ -13,7 +13,9 @@ class Contradiction(Exception):
     pass
 
 
-def merge(stored: Result, given: Result, new_queries: bool, from_site: bool) -> Result:
+def merge(
+    stored: Result, given: Result, new_queries: bool = False, from_site: bool = False
+) -> Result:
     """Both copies must be under the same masks. Raises Contradiction.
 
     A copy from another site has been through its merges and renames, so its names are final.
