@@ -56,3 +56,7 @@ def test_an_installed_copy_builds_a_styled_site(package, tmp_path):
     assert (libraries / "valet_docs" / "py.typed").exists()
     style = re.search(r'href="(assets/[^"]+\.css)"', (tmp_path / "site" / "index.html").read_text())
     assert "color-scheme" in (tmp_path / "site" / style[1]).read_text()
+
+    no_compiler = "import jinja2, valet_docs; jinja2.Environment.compile = None"
+    call(python, "-c", f"{no_compiler}; valet_docs.build('a.json', 'second')", cwd=tmp_path)
+    assert (tmp_path / "second" / "index.html").exists()

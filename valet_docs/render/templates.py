@@ -2,16 +2,14 @@
 
 import traceback
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any
 
 import jinja2
-from jinja2.bccache import Bucket
 
 from valet_docs.errors import ValetDocsError
+from valet_docs.render import precompiled
 from valet_docs.render.filters import FILTERS
-from valet_docs.render.theme import ASSETS, Theme
-from valet_docs.version import __version__
+from valet_docs.render.theme import BUILT_IN, Theme, load_theme
 
 
 class Templates:
@@ -19,13 +17,12 @@ class Templates:
         self._theme = theme
         self._environment = _Environment(
             loader=jinja2.FunctionLoader(self._source),
-            bytecode_cache=_bytecode_cache(),
+            bytecode_cache=precompiled.Precompiled(),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
-            optimized=False,  # folding constants costs more at start-up than it ever saves
         )
         self._environment.filters.update(FILTERS)
         self._environment.globals.update(shared, parts=_Parts(self._environment))
@@ -50,13 +47,19 @@ class Templates:
     def check_custom(self) -> None:
         """Compile a custom folder's templates now, not on the day that one is first needed."""
         for layer in self._theme.layers:
-            for path in layer.files if not layer.name else ():
-                if path.endswith((".html", ".xml", ".svg")) and not path.startswith(ASSETS):
-                    try:
-                        self._environment.get_template(path)
-                    except jinja2.TemplateSyntaxError as error:
-                        message = f"Template error in {self._place(error)}: {_reason(error)}"
-                        raise ValetDocsError(message) from error
+            for path in layer.templates() if not layer.name else ():
+                try:
+                    self._environment.get_template(path)
+                except jinja2.TemplateSyntaxError as error:
+                    message = f"Template error in {self._place(error)}: {_reason(error)}"
+                    raise ValetDocsError(message) from error
+
+    @classmethod
+    def precompile(cls) -> None:
+        themes = [load_theme(name) for name in BUILT_IN]
+        layers = [theme.layers[0] for theme in themes]
+        sources = [(path, one.files[path].decode()) for one in layers for path in one.templates()]
+        precompiled.write(cls(themes[0], {})._environment, sources)
 
     def _source(self, name: str) -> tuple[str, str, Callable[[], bool]] | None:
         """Find `page.html` in the first layer that has it, and `default/page.html` in that one."""
@@ -110,22 +113,3 @@ class _Parts:
         module = self._environment.get_template(f"parts/{name}.html").module
         setattr(self, name, module)
         return module
-
-
-class _BytecodeCache(jinja2.FileSystemBytecodeCache):
-    """Compiling templates would dominate a small build. A cache that fails only costs that time."""
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError, EOFError):
-            super().load_bytecode(bucket)
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):
-            super().dump_bytecode(bucket)
-
-
-def _bytecode_cache() -> jinja2.BytecodeCache | None:
-    try:
-        return _BytecodeCache(pattern=f"valet-docs-{__version__}-{jinja2.__version__}-%s.cache")
-    except (OSError, RuntimeError):  # no temporary folder that only this user can write to
-        return None

@@ -17,6 +17,10 @@ class Layer(NamedTuple):
     folder: str
     files: dict[str, bytes]  # by path within the folder; stylesheets in the order they apply
 
+    def templates(self) -> list[str]:
+        pages = (path for path in self.files if path.endswith((".html", ".xml", ".svg")))
+        return [path for path in pages if not path.startswith(ASSETS)]
+
 
 class Theme(NamedTuple):
     name: str

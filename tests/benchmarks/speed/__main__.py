@@ -7,6 +7,7 @@ import tests.conftest  # noqa: F401  (it keeps the libraries on loopback)
 from tests.benchmarks.speed import shapes, targets
 from tests.benchmarks.speed.projects import Projects
 from tests.support.paths import ROOT
+from valet_docs.render.templates import Templates
 
 PARTS = {
     part.__name__: part
@@ -27,6 +28,7 @@ def main():
     parser = argparse.ArgumentParser(description="Print the speed figures as a Markdown table.")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; all by default")
     chosen = [PARTS[name] for name in parser.parse_args().parts or PARTS]
+    Templates.precompile()  # as installing does
     compileall.compile_dir(ROOT / "valet_docs", quiet=1)
     print("| Work | Measured | Target | Met |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
