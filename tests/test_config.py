@@ -4,7 +4,7 @@ import pytest
 
 import valet_docs
 from tests.support import runs
-from tests.support.cli import succeed
+from tests.support.cli import run, succeed
 from tests.support.sites import holding
 from valet_docs.config import load_config
 
@@ -43,7 +43,9 @@ def test_as_people_save_it(file, saved):
         ('[storage.s3]\nmask = ["a"]', "move it above the first [table]"),
         ('[storage.s33]\nkey = "a"', "[storage.s3] or [storage.gs]"),
         ('[rule_groups]\nteam = "a"', "with double brackets"),
-        ('mask = "email"', "Expected `array`, got `str` - at `mask`"),
+        ('mask = "email"', "Expected a list in [brackets], got `str` - at `mask`"),
+        ('[renamed_suites]\ntitle = "a"', "move it above the first [table]"),
+        ('guides = []\n[[checks]]\nrunbook = "a.md"', "nor one of the guides"),
         ('accent = "red; x"', "accent must be a colour"),
         ('[[rule_groups]]\ncadence = "daily"', "is no cadence"),
         (
@@ -86,3 +88,25 @@ def test_a_renamed_group_keeps_its_history(file, site):
 
     assert valet_docs.show(site, summary.result_ids[0])["change"] == "still"
     assert valet_docs.list_results(site, rule_group="new")["total_count"] == 2
+
+
+def test_a_check_by_its_class_and_a_runbook_by_its_file(file, site):
+    file.with_name("On Call.md").write_text("Ask the source.")
+    file.write_text(
+        'guides = ["On Call.md"]\n'
+        '[[checks]]\ncheck = "ExpectColumnValuesToBeInSet"\nrunbook = "On Call.md"'
+    )
+    summary = valet_docs.build(runs.result(0, failing=["id"]), site, config=file)
+
+    page = site / valet_docs.show(site, summary.result_ids[0])["page"]
+    assert 'class="runbook" href="../guides/on-call.html"' in page.read_text()
+
+
+def test_settings_that_reach_nothing_are_pointed_out(file, site):
+    valet_docs.build(runs.result(0, failing=["email"]), site)
+    file.write_text('[[rule_groups]]\nmatch = "odrers"\n[[rule_groups]]\nmatch = "ord*"')
+    typos = run("build", "-o", site, "--mask", "emial", "--config", file).stderr
+
+    assert 'No rule group matches "odrers" yet.' in typos
+    assert "The masks withheld more in 0 of 1 stored result." in typos
+    assert "more in 1 of 1" in run("build", "-o", site, "--mask", "email").stderr

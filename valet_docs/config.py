@@ -105,7 +105,7 @@ def load_config(path: Address | None) -> Config:
     with _blaming(file):
         document = tomllib.loads(_text(file))
         _reject_unknown_keys(document, ConfigFile, "")
-        _reject_misplaced_masks(document)
+        _reject_misplaced_keys(document)
         return _interpret(msgspec.convert(msgspec.to_builtins(document), ConfigFile), file.parent)
 
 
@@ -117,7 +117,8 @@ def _blaming(file: Path) -> Iterator[None]:
         named = "" if Path(error.filename) == file else f" (named in {file})"
         raise ValetDocsError(f"Cannot read {error.filename}{named}: {error.strerror}.") from error
     except (ValueError, RecursionError, ValetDocsError) as error:
-        raise ValetDocsError(f"{file}: {str(error).replace('`$.', '`').rstrip('.')}.") from error
+        message = str(error).replace("`$.", "`").replace("`array`", "a list in [brackets]")
+        raise ValetDocsError(f"{file}: {message}{'.' * (message[-1] not in '.?')}") from error
 
 
 def _text(file: Path) -> str:
@@ -153,25 +154,18 @@ def _reject_unknown_keys(table: dict[str, Any], kind: type[Struct], where: str) 
                     _reject_unknown_keys(entry, _TABLES[key], f" in [[{key}]]")
 
 
-def _reject_misplaced_masks(document: dict[str, Any]) -> None:
-    """Below a table that takes any key, a mask would silently do nothing."""
+def _reject_misplaced_keys(document: dict[str, Any]) -> None:
+    """Below a table that takes any key, a setting would silently do nothing."""
     tables = {name: table for name, table in document.items() if isinstance(table, dict)}
     tables |= {f"storage.{name}": table for name, table in tables.get("storage", {}).items()}
     for name, table in tables.items():
-        for key in ("mask", "unmask", "samples"):
+        for key in ("mask", "unmask", "samples", "title", "theme", "accent", "logo", "base_url"):
             if isinstance(table, dict) and key in table and (key != "samples" or not table[key]):
                 raise ValueError(f'"{key}" is inside [{name}]; move it above the first [table]')
 
 
 def _interpret(file: ConfigFile, folder: Path) -> Config:
-    as_written = (
-        "owners",
-        "rule_groups",
-        "checks",
-        "renamed_rule_groups",
-        "renamed_suites",
-        "feeds",
-    )
+    as_written = ("owners", "renamed_rule_groups", "renamed_suites", "feeds")
     settings = {key: value for key in as_written if (value := getattr(file, key)) is not None}
     for group in file.rule_groups or ():
         if group.cadence:
@@ -184,6 +178,12 @@ def _interpret(file: ConfigFile, folder: Path) -> Config:
         settings["logo"] = _logo(_path(folder, file.logo)) if file.logo else None
     if file.guides is not None:
         settings["guides"] = _guides([_path(folder, name) for name in file.guides])
+    for key in ("rule_groups", "checks"):
+        if (entries := getattr(file, key)) is not None:
+            settings[key] = tuple(
+                replace(entry, runbook=_runbook(entry.runbook, settings.get("guides")))
+                for entry in entries
+            )
     if file.known_failures is not None:
         settings["known_failures"] = tuple(map(_known_failure, file.known_failures))
     unmask = None if file.unmask is None else _globs(file.unmask)
@@ -229,12 +229,27 @@ def _guides(files: list[Path]) -> tuple[Guide, ...]:
     guides: dict[str, Guide] = {}
     for file in files:
         markdown = _text(file)
-        name = re.sub(r"[^a-z0-9_]+", "-", file.stem.lower()).strip("-_") or ids.digest(file.stem)
+        name = _guide_name(file.name)
         if name in guides:
             raise ValueError(f'two guides would both be named "{name}"; rename one of the files')
         heading = re.search(r"^# +(.+?)[ #]*$", markdown, re.MULTILINE)
         guides[name] = Guide(name, heading[1] if heading else file.stem, markdown)
     return tuple(guides.values())
+
+
+def _guide_name(file: str) -> str:
+    stem = Path(file).stem
+    return re.sub(r"[^a-z0-9_]+", "-", stem.lower()).strip("-_") or ids.digest(stem)
+
+
+def _runbook(written: str, guides: tuple[Guide, ...] | None) -> str:
+    """A web address, or a guide's name. Without `guides`, the site may hold it already."""
+    if not written or written.lower().startswith(("http://", "https://")):
+        return written
+    name = _guide_name(written)
+    if guides is not None and name not in (guide.name for guide in guides):
+        raise ValueError(f'the runbook "{written}" is neither a web address nor one of the guides')
+    return name
 
 
 def _known_failure(known: KnownFailure) -> KnownFailure:

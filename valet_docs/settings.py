@@ -44,8 +44,9 @@ class CheckSelector(Section, frozen=True):
     rule_group: str = "*"
 
     def selects(self, rule_group: str, rule: Selectable) -> bool:
+        names = rule.name, rule.name.replace("_", "")  # the second is a GX class's name
         return (
-            (self.check == rule.id or matches(rule.name, self.check))
+            (self.check == rule.id or any(matches(name, self.check) for name in names))
             and matches(rule_group, self.rule_group)
             and any(matches(column, self.column) for column in rule.columns or ("",))
         )

@@ -42,9 +42,10 @@ def test_a_teams_site_stays_a_teams_site(organisation, site, tmp_path):
     assert holding(site, "payroll") == holding(site, "bad-country") == []
 
 
-def test_a_team_that_matches_nothing_is_a_problem(organisation, site):
+def test_a_team_that_matches_nothing_gets_no_site(organisation, site):
     ran = run("build", organisation, "-o", site, "--team", "slaes")
-    assert (ran.code, "belongs to the team slaes" in ran.stderr) == (1, True)
+    assert (ran.code, "belongs to the team slaes" in ran.stderr) == (2, True)
+    assert not (site / "manifest.json").exists()
 
 
 def test_a_site_copied_whole_is_the_same_site(organisation, site):

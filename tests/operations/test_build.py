@@ -228,3 +228,16 @@ def test_labels_and_guesses(source, site):
     assert valet_docs.list_results(site)["data"][0]["labels"] == {"commit": "a=b", "job": "7"}
     assert ran.json["guessed"] == [{"field": "rule_group", "name": "orders"}]
     assert 'Guessed the rule group: "orders"' in ran.stderr
+
+
+def test_a_forgotten_environment_is_pointed_out(site, tmp_path):
+    valet_docs.build(runs.result(0), site, environment="prod")
+    ran = run("build", runs.write(tmp_path / "a.json", runs.result(1)), "-o", site)
+    assert '"orders" are in the environment "prod"' in ran.stderr
+
+
+@pytest.mark.parametrize("address", ["s3:/bucket/docs", "gs:bucket", "S3:\\\\bucket"])
+def test_a_mistyped_bucket_is_not_taken_for_a_folder(address, tmp_path):
+    ran = run("build", runs.write(tmp_path / "a.json", runs.result(0)), "-o", address, cwd=tmp_path)
+    assert (ran.code, "two slashes" in ran.stderr) == (2, True)
+    assert [path.name for path in tmp_path.iterdir()] == ["a.json"]

@@ -167,3 +167,8 @@ def test_text_in_csv_is_never_a_formula(site, name):
         (row,) = csv.DictReader(io.StringIO(exported))
         assert name.strip() in row["suite"]
         assert not [cell for cell in row.values() if cell.strip().startswith(tuple("=+-@＝"))]
+
+
+def test_an_export_takes_its_format_from_its_name(organisation, tmp_path):
+    valet_docs.export(organisation, tmp_path / "history.parquet")
+    assert (tmp_path / "history.parquet").read_bytes().startswith(b"PAR1")

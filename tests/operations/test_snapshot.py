@@ -93,3 +93,17 @@ def test_a_snapshot_never_replaces_a_page_of_its_site(site):
     valet_docs.build(runs.result(0), site)
     assert run("snapshot", site, "-o", site / "index.html").code == 2
     assert valet_docs.verify(site).ok
+
+
+def test_a_mistyped_status_does_not_hand_over_everything(organisation, tmp_path):
+    with pytest.raises(valet_docs.ValetDocsError, match="must be pass, fail or not_evaluated"):
+        valet_docs.snapshot(organisation, tmp_path / "audit.zip", status="faild")
+
+
+def test_a_withheld_reason_is_not_called_absent(site, tmp_path):
+    valet_docs.build([runs.result(0), runs.result(0, "payroll")], site)
+    valet_docs.build([], site, mask="email", reason="Payroll asked", author="ops@example.com")
+    valet_docs.snapshot(site, tmp_path / "report.html", rule_group="orders")
+
+    report = (tmp_path / "report.html").read_text()
+    assert ("Withheld in this view" in report, "Payroll" in report) == (True, False)

@@ -21,6 +21,7 @@ def listing(page: Document) -> Iterator[str]:
         "PASSED": [f"{row['passed_count']}/{row['check_count']}" for row in rows],
         "ENVIRONMENT": [row["environment"] or "" for row in rows],
         "RULE GROUP": [row["rule_group"] for row in rows],
+        "SUITE": ["" if row["suite"] == row["rule_group"] else row["suite"] for row in rows],
         "ASSET": [row["asset"] for row in rows],
         "ID": [row["id"] for row in rows],
     }

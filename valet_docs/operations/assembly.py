@@ -3,7 +3,8 @@
 from msgspec import Struct
 from msgspec.structs import replace
 
-from valet_docs.operations import log
+from valet_docs.errors import ValetDocsError
+from valet_docs.operations import hints, log
 from valet_docs.operations.actors import actor
 from valet_docs.operations.sources import Source
 from valet_docs.pipeline import configure
@@ -59,7 +60,11 @@ class Assembly:
         self._take(intake)
         if self._root.selections:
             self._narrow(intake.taken)
+        before = self._root.settings
+        scopes = [group.state.scope for group in self._root.groups.values()]
         revision.render()
+        for note in hints.after_build(revision, before, scopes, intake.taken.added.values()):
+            revision.draft.reporter.note(note)
         return intake.taken
 
     @property
@@ -173,10 +178,11 @@ class Assembly:
         rows = [series.latest for group in root.groups.values() for series in group.state.series]
         rows += taken.added.values()
         if selection and self._new and taken.outside and not rows:
-            message = (
-                f"none of the {taken.outside:,} results belongs to {self._audience.in_words()}"
+            # An empty site would remember a mistyped name, and never take anything.
+            raise ValetDocsError(
+                f"None of the {taken.outside:,} results belongs to {self._audience.in_words()}, "
+                "so no site was made. Check the name."
             )
-            taken.problems.append(Problem(self._order.sources[0].name, message))
         groups = {scope.rule_group for scope in root.scopes if scope}
         groups.update(row.scope.rule_group for row in rows)
         in_use = taken.in_use.union(root.settings.checks, root.settings.known_failures)

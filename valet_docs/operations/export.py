@@ -62,13 +62,17 @@ def export(
     site: Address,
     output: Address | IO[bytes],
     *,
-    format: Literal["csv", "parquet"] = "csv",
+    format: Literal["csv", "parquet"] | None = None,
     by: Literal["result", "check"] = "result",
     limit: int | None = None,
     config: Address | None = None,
     **filters: Unpack[FilterOptions],
 ) -> None:
-    """Write the results that match, newest first, to a file or a binary stream."""
+    """Write the results that match, newest first, to a file or a binary stream.
+
+    With no `format` it is CSV, unless the file's name ends in .parquet.
+    """
+    format = format or ("parquet" if str(output).lower().endswith(".parquet") else "csv")
     if format not in ("csv", "parquet") or by not in ("result", "check"):
         raise ValetDocsError("An export is csv or parquet, by result or by check.")
     wanted, storage = Filters.of(filters), load_config(config).storage

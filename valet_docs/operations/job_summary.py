@@ -60,7 +60,8 @@ def _headline(count: int, failed: int, notable: Sequence[Entry]) -> str:
 def _result(revision: Revision, entry: Entry, base_url: str) -> Iterator[str]:
     row = entry.row
     place = f" ({row.scope.environment})" if row.scope.environment else ""
-    title = _text(f"{row.scope.rule_group}{place}: {row.asset}")
+    suite = "" if row.suite in (row.scope.rule_group, row.asset) else f"{row.suite} on "
+    title = _text(f"{row.scope.rule_group}{place}: {suite}{row.asset}")
     yield f"### {_link(title, base_url, urls.result_page(row.id)) if base_url else title}"
     yield ""
     yield _text(f"{phrases.verdict(row)}, {wording.when(row.run_time)}.")

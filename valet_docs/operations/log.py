@@ -23,7 +23,7 @@ def record(
 def excerpt(log: list[LogEntry], concerns_us: Callable[[Scope], bool]) -> list[LogEntry]:
     """The lines for a narrower audience. The reason for a site-wide change may name anyone."""
     return [
-        entry if entry.scope else replace(entry, reason="")
+        entry if entry.scope or not entry.reason else replace(entry, reason="Withheld in this view")
         for entry in log
         if entry.scope is None or concerns_us(entry.scope)
     ]

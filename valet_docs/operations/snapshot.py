@@ -75,6 +75,8 @@ def snapshot(
     if not address.lower().endswith((".zip", ".html", ".htm")):
         raise ValetDocsError("A snapshot's name must end in .zip (a site) or .html (one page).")
     job, wanted = load_config(config).access_only(theme), Filters.of(filters)
+    if filters.get("status") and not wanted.status:  # `list` lets it pass; this is handed over
+        raise ValetDocsError("A snapshot's status must be pass, fail or not_evaluated.")
     named = [ids] if isinstance(ids, str) else ids
 
     def take(catalog: Catalog) -> SnapshotSummary:

@@ -32,6 +32,7 @@ class Revision:
         self.workers = workers
         self.settings: Settings = draft.root.settings
         self.lost: set[str] = set()  # results whose records only their sources can restore
+        self.remasked: list[bool] = []  # for each stored result, whether a mask altered it
         self._afresh = False  # trust none of the caches, and render everything
         self._planner = Planner(draft)
         self._described: set[str] = set()  # results whose rows are already under `settings`
@@ -102,6 +103,7 @@ class Revision:
         for batch in refreshed:
             for entry, before in zip(batch, befores, strict=False):
                 draft.put_entry(replace(entry, files=before.files), before)
+                self.remasked.append(entry.record != before.record)
             draft.reporter.advance(len(batch))
         while draft.root.groups:
             draft.retire(draft.root.groups.popitem()[1].cache)

@@ -157,6 +157,8 @@ class Bucket(Backend):
                 f"{failed}: access was denied ({reason}). Check the job's credentials: publishing "
                 "needs permission to list, read, write and delete under this prefix."
             )
+        if isinstance(error, TypeError):
+            return StoreError(f"{failed}: {reason}. Check [storage.{self.protocol}] in the config.")
         return StoreError(f"{failed}: {reason}. Check the address and the network, then try again.")
 
 

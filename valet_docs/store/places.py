@@ -1,6 +1,7 @@
 """From an address to the back end that serves it."""
 
 import os
+import re
 
 from valet_docs.errors import ValetDocsError
 from valet_docs.files import Storage, split_url
@@ -13,6 +14,8 @@ def open_backend(address: str, storage: Storage) -> Backend:
     if protocol == "file":
         if not path:
             raise ValetDocsError("The site's address is empty. Give a folder or a bucket URL.")
+        if re.match(r"(s3a?|gc?s|https?):", path, re.IGNORECASE):
+            raise ValetDocsError(f"{address} lacks two slashes. Write it like s3://bucket/prefix.")
         return Folder(os.path.expanduser(path))
     if protocol not in ("s3", "gs"):
         raise ValetDocsError(

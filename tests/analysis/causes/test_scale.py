@@ -45,3 +45,13 @@ def test_one_wild_row_that_drags_the_mean():
         return run(stat("mean", "x", mean, 1, 9), rows("between", "x", len(wild), wild, max=99))
 
     assert kinds(*[day(5)] * 9, day(500, 495_000)) == []
+
+
+def test_a_unit_that_changed_in_some_rows_is_not_averaged_over_all():
+    def day(mean, failed):
+        between = rows("between", "amount", failed, [9100, 12000][:failed], max=500)
+        return run(stat("mean", "amount", mean, 80, 130), between)
+
+    assert top(*[day(100, 0)] * 9, day(3300, 330)).summary == (
+        "33% of amount values look 100 times larger than usual, as if the unit changed."
+    )

@@ -76,3 +76,9 @@ def test_names_match_in_any_case_and_feeds_may_form_a_loop():
 def test_a_feed_is_not_blamed_for_a_flaky_check_on_another_column():
     days = [run(stat("mean", "price", 60 + day % 3, high=61.5)) for day in range(DAYS + 1)]
     assert kinds(*days, onsets=[onset("raw", "")], feeds={"orders": ("raw",)}) == ["flaky"]
+
+
+def test_a_feed_that_failed_on_another_column_is_only_a_place_to_start():
+    story = *steady(rows("query", "")), run(rows("query", "", 4))
+    cause = top(*story, onsets=[onset("raw", "zip")], feeds={"orders": ("raw",)})
+    assert (cause.kind, cause.confidence) == ("upstream_failure", "low")

@@ -184,3 +184,4 @@ class Finding(NamedTuple):
     next_step: str
     proven: bool = False  # the evidence leaves no room for another explanation
     circumstantial: bool = False  # it would explain everything, but rests on a coincidence
+    tenuous: bool = False  # worth ranking, but only timing ties it to the failing checks

@@ -122,6 +122,8 @@ def _tell(story: list[Ranked]) -> Cause:
 
 def _confidence(entry: Ranked) -> Literal["high", "medium", "low"]:
     finding = entry.finding
+    if finding.tenuous:
+        return "low"
     strength = finding.strength - (0.15 if entry.rival else 0)
     # With no good run to compare with, nothing shows that the data was ever different.
     supported = finding.proven or (entry.case.before and not finding.circumstantial)

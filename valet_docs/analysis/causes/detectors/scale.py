@@ -93,15 +93,13 @@ def _per_row(run: Result, check: Check, name: str, index: int) -> float | None:
 def _from_statistics(
     case: Case, column: str, symptoms: list[Symptom], shift: Shift
 ) -> Iterator[Finding]:
-    slack = min(0.04 + 3 * shift.wobble, 0.6)
-    factor = min(_FACTORS, key=lambda f: abs(math.log(shift.size / f)) + (0.03 if f % 10 else 0))
-    is_unit = abs(math.log(shift.size / factor)) < slack
+    factor = _unit(shift.size, shift.wobble)
     central = shift.metric in _METRICS[:_CENTRAL]
     widespread = any((symptom.share or 0) > 0.25 for symptom in symptoms)
-    if is_unit and factor >= 10:
+    if factor >= 10:
         strength = 0.9 if central or widespread else 0.7
     elif central or widespread:
-        strength = 0.75 if shift.size > 5 else 0.64 if is_unit else 0.54
+        strength = 0.75 if shift.size > 5 else 0.64 if factor else 0.54
     elif shift.size > 30:
         strength = 0.5
     else:
@@ -115,13 +113,30 @@ def _from_statistics(
         f"The {name} was about {phrases.about(shift.usual)}{same_rows} in "
         f"{phrases.last_runs(shift.runs)} and is now {wording.number(shift.now)}."
     )
-    times = wording.number(factor) if is_unit else f"about {phrases.about(shift.size)}"
-    summary = (
-        f"Values of {column} look {times} times {'larger' if shift.ratio > 1 else 'smaller'} "
-        f"than usual{', as if the unit changed' if is_unit else ''}."
-    )
+    summary = _summary(column, symptoms, shift)
     evidence = [Evidence(text, case.link()), symptoms[0].failure]
     yield Finding("scale_changed", strength, symptoms, summary, evidence, _next_step(column))
+
+
+def _unit(size: float, wobble: float) -> float:
+    """The factor between two units that a move of this size matches, or 0."""
+    factor = min(_FACTORS, key=lambda f: abs(math.log(size / f)) + (0.03 if f % 10 else 0))
+    return factor if abs(math.log(size / factor)) < min(0.04 + 3 * wobble, 0.6) else 0
+
+
+def _summary(column: str, symptoms: list[Symptom], shift: Shift) -> str:
+    subject, size, wobble = f"Values of {column}", shift.size, shift.wobble
+    share = max((s.share or 0 for s in symptoms if s.kind == "between"), default=0)
+    if shift.metric in ("mean", "sum") and 0 < share < 0.75 and shift.ratio > 5:
+        # Had every value grown that much, more would be out of range: these rows moved the total.
+        subject = f"{phrases.share(share)} of {column} values"
+        size, wobble = 1 + (shift.ratio - 1) / share, wobble + 0.03
+    factor = _unit(size, wobble)
+    times = wording.number(factor) if factor else f"about {phrases.about(size)}"
+    way = "larger" if shift.ratio > 1 else "smaller"
+    return (
+        f"{subject} look {times} times {way} than usual{', as if the unit changed' * bool(factor)}."
+    )
 
 
 def _without_statistics(case: Case, column: str, symptoms: list[Symptom]) -> Iterator[Finding]:

@@ -72,7 +72,14 @@ def _inherited(case: Case, onset: Onset) -> Iterator[Finding]:
         evidence.append(Evidence(f"The {unharmed} runs in between did not have this failure."))
     step = f"Look at {onset.asset} first; once it is fixed, load and validate {asset} again."
     yield Finding(
-        "upstream_failure", strength, symptoms, summary, evidence, step, circumstantial=not declared
+        "upstream_failure",
+        strength,
+        symptoms,
+        summary,
+        evidence,
+        step,
+        circumstantial=not declared,
+        tenuous=not shared and strength < 0.9,
     )
 
 
