@@ -29,7 +29,8 @@ def example_pages(shelf):
         next(row for row in rows if row["status"] == "pass" and row["caveats"]),
         next(row for row in rows if (row["top_cause"] or {}).get("kind") == "ingest_errors"),
     ]
-    return [*kinds(site), *(site / row["page"] for row in results)]
+    crowded = showcase.crowded(shelf) / "index.html"
+    return [*kinds(site), crowded, *(site / row["page"] for row in results)]
 
 
 def settle(page):

@@ -47,6 +47,21 @@ def test_overdue_follows_the_readers_clock(visit, tmp_path):
     expect(page.locator(".pill")).to_have_text("Overdue")
 
 
+def test_one_line_groups_can_be_searched_and_fall_overdue(visit, shelf):
+    page = visit(showcase.crowded(shelf) / "index.html", "?q=suite_4", now=runs.day(5))
+    assert page.locator(".tiles b").all_inner_texts() == ["0", "60", "60", "0", "0", "0"]
+    expect(page.locator(".groups > li:visible")).to_have_count(1)
+    late = page.locator("#overdue .word.overdue", has_text="suite_4")
+    expect(late).to_be_visible()
+    expect(late.locator("> .tag")).to_have_text("No recent result")
+
+
+def test_a_phone_shows_what_is_failing_in_each_workspace(visit, shelf):
+    phone = {"width": 375, "height": 700}
+    page = visit(showcase.busy(shelf) / "workspaces.html", viewport=phone)
+    expect(page.get_by_role("link", name="stock (prod)").first).to_be_in_viewport(ratio=1)
+
+
 def test_a_rule_groups_charts_numbers_and_grid(visit, story, over):
     page = visit(next(story.glob("groups/*.html")), over=over)
     rate, rows = figures(page)

@@ -117,6 +117,43 @@ def test_the_overview_puts_trouble_first(tmp_path):
     assert "Failing since 1 Mar 2026 (2 runs)" in texts(page, "series")[1]
 
 
+def test_the_latest_break_leads_those_still_failing(tmp_path):
+    results = [
+        runs.result(day, suite, ["id"] * (day >= start))
+        for suite, start in (("a_old", 0), ("b_recent", 1))
+        for day in range(3)
+    ]
+    assert texts(parse(build(tmp_path, *results) / "index.html"), "who") == ["b_recent", "a_old"]
+
+
+def test_the_headline_names_the_only_rule_group(shelf):
+    assert text(parse(showcase.story(shelf) / "index.html").find(".//h1")) == "orders is failing"
+
+
+def test_a_large_overview_gives_most_groups_one_light_line(shelf):
+    site = showcase.crowded(shelf)
+    groups = [li for ul in classed(parse(site / "index.html"), "groups") for li in ul]
+    assert [len(classed(group, "who")) for group in groups] == [1] * 40 + [0] * 80
+    assert "1 of 1 check failed Failing since 1 Mar 2026" in text(groups[40])
+    lines = (site / "index.html").read_text().splitlines()
+    (passing,) = [line for line in lines if "group_100" in line]
+    assert "<svg" in passing
+    assert len(passing) < 400
+    assert list(broken_links(site)) == []
+
+
+def test_a_group_of_many_suites_caps_its_grids_and_keeps_failures_in_view(tmp_path):
+    columns = [f"c{n}" for n in range(40)]
+    results = [runs.result(0, f"s{n}", ["c39"] * (n % 4 == 0), columns=columns) for n in range(36)]
+    site = build(tmp_path, *results, options=("--rule-group", "warehouse"))
+    page = parse(next(site.glob("groups/*")))
+    assert [len(grid.find("tbody")) for grid in classed(page, "grid")] == [30] * 10
+    assert len(classed(page, "archive")[0]) == 26
+    assert texts(page, "rest")[0].startswith("30 more, of which 3 failed")
+    (table,) = classed(page, "results")
+    assert texts(table, "word") == ["Failed"] * 9 + ["Passed"] * 21
+
+
 def test_a_run_of_many_batches_reads_as_a_count(tmp_path):
     batches = [runs.result(0, failing=["id"] * (n < 3), batch=f"b{n}") for n in range(20)]
     page = parse(build(tmp_path, *batches) / "index.html")
@@ -210,3 +247,10 @@ def test_the_report_holds_scope_totals_failures_comments_and_hashes(shelf):
         assert row["source"]["sha256"] in text(record)
         assert len(classed(record, "conclusion")) >= row["failed_count"]
         assert len(classed(record, "byline")) == row["comment_count"]
+
+
+def test_a_filtered_report_says_so_of_its_latest_and_gives_causes_before_evidence(shelf):
+    showcase.example(shelf)
+    page = parse(shelf / "report.html")
+    assert "Latest in scope" in [text(cell) for cell in page.iter("th")]
+    assert texts(classed(page, "record")[0], "finding")[0].startswith("Likely cause:")

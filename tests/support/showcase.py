@@ -101,6 +101,23 @@ def busy(folder):
 
 
 @cache
+def crowded(folder):
+    """120 rule groups that ran twice. Half are failing, and the last has five suites."""
+    results = [
+        runs.result(day, f"group_{n:03}", ["id"] * (n < 60), columns=["id"])
+        for n in range(119)
+        for day in (0, 1)
+    ]
+    suites = [runs.result(day, f"suite_{n}", columns=["id"]) for n in range(5) for day in (0, 1)]
+    config, site = folder / "crowded.toml", folder / "crowded"
+    config.write_text('[[rule_groups]]\nmatch = "*"\ncadence = "1d"\nowner = "Depots"\n')
+    for source, options in (results, ()), (suites, ("--rule-group", "wide")):
+        source = runs.write(folder / "crowded.ndjson", *source)
+        succeed("build", source, "-o", site, "--config", config, *options)
+    return site
+
+
+@cache
 def marked_up(folder):
     """A site with markup in every field that a user supplies."""
     in_set = runs.check(markup("column"), 1, values=[markup("value")])

@@ -35,6 +35,10 @@ class Standing(NamedTuple):
         return count + (len(self.series) == count + 1)  # folding one line away would save nothing
 
     @property
+    def folded_failures(self) -> int:
+        return sum(each.latest.status == "fail" for each in self.series[self.shown :])
+
+    @property
     def cadence(self) -> float | None:
         return min((each.cadence for each in self.series if each.cadence), default=None)
 
@@ -93,7 +97,12 @@ def sections(groups: list[GroupState]) -> dict[str, list[Standing]]:
         each = standing(group)
         found[each.section].append(each)
     found["new"].sort(key=lambda each: each.series[0].latest.run_time, reverse=True)
+    found["still"].sort(key=_latest_break, reverse=True)
     return found
+
+
+def _latest_break(each: Standing) -> str:
+    return max(series.latest.failing_since for series in each.series)
 
 
 class Health(NamedTuple):
@@ -102,15 +111,16 @@ class Health(NamedTuple):
     tone: str
     affected: int
     total: int
+    first_name: str
 
     @property
     def headline(self) -> str:
         if not self.total:
             return "No rule group is active"
-        if self.tone == "pass" or self.total == 1:
-            subject = (
-                f"All {number(self.total)} rule groups" if self.total > 1 else "The rule group"
-            )
+        if self.total == 1:
+            subject = self.first_name
+        elif self.tone == "pass":
+            subject = f"All {number(self.total)} rule groups"
         else:
             subject = f"{number(self.affected)} of {plural(self.total, 'rule group')}"
         singular, several = _STATES[self.tone]
@@ -126,9 +136,11 @@ class Health(NamedTuple):
 
 
 def health(standings: list[Standing]) -> Health:
-    tones = [each.tone for each in standings if each.section != "retired"]
+    active = [each for each in standings if each.section != "retired"]
+    tones = [each.tone for each in active]
     worst = next((tone for tone in _WORST_FIRST if tone in tones), "not_evaluated")
-    return Health(worst, tones.count(worst), len(tones))
+    name = active[0].group.scope.rule_group if active else ""
+    return Health(worst, tones.count(worst), len(tones), name)
 
 
 def workspaces(tallies: list[tuple[Scope, Tally]], failing: list[Standing]) -> list[Workspace]:

@@ -87,7 +87,7 @@ const valet = (() => {
   /** A pass that is past its cadence says nothing about today, so it stops being green. */
   function markOverdue(series) {
     series.dataset.overdue = "";
-    series.firstElementChild.append(" ", element("span", "No recent result", "tag overdue"));
+    (series.querySelector("p") ?? series).append(" ", element("span", "No recent result", "tag overdue"));
     series.classList.replace("pass", "overdue");
   }
 
