@@ -7,6 +7,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 if TYPE_CHECKING:
@@ -37,23 +38,26 @@ def in_threads(work: Callable[[Task], Outcome], tasks: Sequence[Task]) -> Iterat
 
 def batches(
     tasks: Iterable[Task], weigh: Callable[[Task], float], weight: float
-) -> list[list[Task]]:
-    """Neighbouring tasks, gathered until each batch is worth sending to a worker."""
-    gathered: list[list[Task]] = []
-    load = weight
+) -> Iterator[list[Task]]:
+    """Neighbouring tasks, gathered until each batch has about this weight."""
+    batch: list[Task] = []
+    load = 0.0
     for task in tasks:
-        if load >= weight:
-            gathered.append([])
-            load = 0
-        gathered[-1].append(task)
+        batch.append(task)
         load += weigh(task)
-    return gathered
+        if load >= weight:
+            yield batch
+            batch, load = [], 0
+    if batch:
+        yield batch
 
 
 class Workers:
     """Worker processes, started only once there is enough work to repay them."""
 
-    def __init__(self) -> None:
+    def __init__(self, preload: str) -> None:
+        """`preload` names a module that they will all need, and can then inherit."""
+        self._preload = preload
         self._pool: Executor | None = None
         self._pending: deque[Future[Any]] = deque()
 
@@ -71,6 +75,7 @@ class Workers:
     ) -> Iterator[Outcome]:
         """Do `tasks`, which together amount to about `results` results, keeping their order."""
         if len(tasks) > 1 and (self._pool or results >= WORTH_FORKING):
+            import_module(self._preload)
             self._pool = self._pool or _start(results)
             if self._pool:
                 pending = self._pending = deque(self._pool.submit(work, task) for task in tasks)

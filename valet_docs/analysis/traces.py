@@ -32,29 +32,32 @@ class _Traces(Compact):
     runs: dict[str, _Trace]
 
 
-class Tracer:
-    """Makes traces whose equal rules are one object, which is quick to compare and to store."""
+class SharedRules:
+    """Makes equal rules of a series one object, which is quick to compare, word and store."""
 
     def __init__(self) -> None:
         self._rules: dict[str, Rule] = {}
 
-    def trace(self, result: Result) -> Result:
-        checks = []
+    def share(self, result: Result) -> Result:
+        """Alters the result, so it must be freshly loaded."""
+        rules = self._rules
         for check in result.checks:
-            rule = self._rules.get(check.rule.id)
-            if rule is None or rule != check.rule:
-                rule = self._rules[check.rule.id] = check.rule
-            checks.append(
-                Check(
-                    rule,
-                    check.status,
-                    check.failed_count,
-                    check.evaluated_count,
-                    check.missing_count,
-                    observed=check.observed,
-                )
-            )
-        return _result(result, result.columns, checks)
+            known = rules.get(check.rule.id)
+            if known == check.rule:
+                check.rule = known
+            else:
+                rules[check.rule.id] = check.rule
+        return result
+
+
+def trace(result: Result) -> Result:
+    checks = [
+        Check(
+            c.rule, c.status, c.failed_count, c.evaluated_count, c.missing_count, "rows", c.observed
+        )
+        for c in result.checks
+    ]
+    return _result(result, result.columns, checks)
 
 
 def combine(traces: list[Result]) -> Result:

@@ -76,7 +76,7 @@ class Derivation:
     def _do(self, phase: str, jobs: Sequence[Job]) -> Iterator[Done]:
         total = sum(map(_weight, jobs))
         self._draft.reporter.phase(phase, total)
-        work = batches(jobs, _weight, _BATCH_RESULTS)
+        work = list(batches(jobs, _weight, _BATCH_RESULTS))
         workshop = Workshop(self._look, self._draft.staging)
         for batch, done in zip(work, self._workers.map(workshop.do, work, total), strict=True):
             self._draft.reporter.advance(sum(map(_weight, batch)))

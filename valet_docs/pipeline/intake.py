@@ -7,7 +7,6 @@ from msgspec import Struct
 
 from valet_docs import ids, privacy
 from valet_docs.analysis.merge import Contradiction, merge
-from valet_docs.analysis.rows import Describer
 from valet_docs.files import split_url
 from valet_docs.parallel import batches, in_threads
 from valet_docs.pipeline.configure import naming_of
@@ -71,7 +70,7 @@ class Intake:
         return fruitful
 
     def take_findings(self, findings: Iterable[Finding], name: str) -> bool:
-        haul = self._reading.haul(findings, Describer(self._reading.settings))
+        haul = self._reading.haul(findings)
         self._take(haul, name, None)
         return bool(haul.entries or haul.problems or haul.outside)
 
@@ -131,7 +130,7 @@ class Intake:
         if any(isinstance(one, Item) and split_url(one.url)[0] != "file" for one in inputs):
             hauls = in_threads(self._reading.read, [[one] for one in inputs])
         else:
-            work = batches(inputs, _weight, _BATCH_RESULTS)
+            work = list(batches(inputs, _weight, _BATCH_RESULTS))
             hauls = self._revision.workers.map(self._reading.read, work, sum(map(_weight, inputs)))
         for batch in hauls:
             yield from batch
@@ -159,7 +158,7 @@ class Intake:
                 )
                 problems.append(Problem(url, message))
         taken.problems += problems
-        if len(taken.added) > added:
+        if len(taken.added) > added and not from_site:
             taken.guessed |= haul.guessed
         # An input with a problem is read, and reported, every time until it is mended. So is one
         # with results of no known owner, which another input may yet show to be ours.

@@ -7,6 +7,7 @@ from msgspec import Raw, Struct
 from valet_docs import ids
 from valet_docs.analysis import history, traces, trends
 from valet_docs.pipeline.look import Look
+from valet_docs.pipeline.rounds import rounds
 from valet_docs.pipeline.series import Stretch, Walk
 from valet_docs.store.format import CATALOG, Entry, Group, Ref, SeriesCache, pack
 from valet_docs.store.staging import Staging
@@ -86,11 +87,14 @@ class Workshop(Struct, frozen=True):
         renderer = self.look.renderer()
         walk = Walk(stretch, self.look.settings)
         placed = []
-        for view in walk.views():
-            row = view.row
-            files = self._stage(renderer.result(view), stretch.wanted[row.id].current)
-            history_fields = row.change, row.failing_since, row.failing_runs
-            placed.append(Placed(row.id, *history_fields, row.cause, row.cause_kind, files))
+        for views in rounds(walk.views(), lambda view: view.result):
+            pages = [renderer.result_page(view) for view in views]
+            data = [renderer.result_data(view) for view in views]
+            for view, *rendered in zip(views, pages, data, strict=True):
+                row = view.row
+                files = self._stage(rendered, stretch.wanted[row.id].current)
+                history_fields = row.change, row.failing_since, row.failing_runs
+                placed.append(Placed(row.id, *history_fields, row.cause, row.cause_kind, files))
         if not stretch.newest:
             return StretchDone(stretch.series_id, placed, None)
         runs = walk.runs[-trends.CHART_RUNS :]

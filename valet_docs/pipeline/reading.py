@@ -1,6 +1,7 @@
 """Turning inputs into masked, staged records. This part of a build can run in any process."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,6 +12,7 @@ from valet_docs.files import Storage
 from valet_docs.model import Result
 from valet_docs.pipeline.audience import Audience, is_unowned
 from valet_docs.pipeline.configure import selectors_in_use
+from valet_docs.pipeline.rounds import rounds
 from valet_docs.readers.base import Finding, Ignored, Problem, ReadOptions
 from valet_docs.readers.discovery import Item
 from valet_docs.settings import CheckSelector, Settings
@@ -35,9 +37,7 @@ class Haul(Struct):
     problems: list[Problem] = []
     outside: int = 0
     guessed: set[tuple[str, str]] = set()  # the field, and the name that it was given
-    in_use: set[CheckSelector] = (
-        set()
-    )  # for a partial site, the settings that concern these results
+    in_use: set[CheckSelector] = set()  # for a partial site, the settings that concern these
 
 
 class Reading(Struct, frozen=True):
@@ -51,15 +51,28 @@ class Reading(Struct, frozen=True):
 
     def read(self, inputs: list[Item | Copy]) -> list[Haul]:
         describer = Describer(self.settings)
-        return [
-            self._keep(_copied(one), describer, Haul())
-            if isinstance(one, Copy)
-            else self.haul(readers.read(one, self.options, self.storage), describer)
-            for one in inputs
-        ]
+        hauls = [Haul() for _ in inputs]
+        wanted = (
+            (haul, result)
+            for one, haul in zip(inputs, hauls, strict=True)
+            for result in (
+                [_copied(one)]
+                if isinstance(one, Copy)
+                else self._sift(readers.read(one, self.options, self.storage), haul, describer)
+            )
+        )
+        self._keep(wanted, describer)
+        return hauls
 
-    def haul(self, findings: Iterable[Finding], describer: Describer) -> Haul:
-        haul = Haul()
+    def haul(self, findings: Iterable[Finding]) -> Haul:
+        haul, describer = Haul(), Describer(self.settings)
+        self._keep(((haul, result) for result in self._sift(findings, haul, describer)), describer)
+        return haul
+
+    def _sift(
+        self, findings: Iterable[Finding], haul: Haul, describer: Describer
+    ) -> Iterator[Result]:
+        """The results that the site wants. All else is noted in the haul."""
         for found in findings:
             if isinstance(found, Ignored):
                 haul.ignored.append(found)
@@ -68,11 +81,7 @@ class Reading(Struct, frozen=True):
             elif self.audience.selections and self._is_anothers(describer.row(found).scope):
                 haul.outside += 1
             else:
-                result = replace(found, labels=found.labels | self.labels) if self.labels else found
-                row = self._keep(result, describer, haul).entries[-1].row
-                names = {"rule_group": row.scope.rule_group, "suite": row.suite, "asset": row.asset}
-                haul.guessed.update((field, names[field]) for field in found.guessed)
-        return haul
+                yield replace(found, labels=found.labels | self.labels) if self.labels else found
 
     def refresh(self, records: list[tuple[str, Ref]]) -> list[Entry]:
         """A site's own records under new settings. One that no mask alters stays as it is."""
@@ -88,13 +97,21 @@ class Reading(Struct, frozen=True):
     def _is_anothers(self, scope: Scope) -> bool:
         return not (is_unowned(scope) or self.audience.takes(scope))
 
-    def _keep(self, result: Result, describer: Describer, haul: Haul) -> Haul:
+    def _keep(self, wanted: Iterable[tuple[Haul, Result]], describer: Describer) -> None:
+        for some in rounds(wanted, itemgetter(1)):
+            protected = [self._protect(result, haul, describer) for haul, result in some]
+            records = [self.staging.put_record(result) for result in protected]
+            for (haul, _), result, record in zip(some, protected, records, strict=True):
+                row = describer.row(result)
+                haul.entries.append(Entry(row, record))
+                names = {"rule_group": row.scope.rule_group, "suite": row.suite, "asset": row.asset}
+                haul.guessed.update((field, names[field]) for field in result.guessed)
+
+    def _protect(self, result: Result, haul: Haul, describer: Describer) -> Result:
         if self.partial:
             result = describer.named(result)
             haul.in_use |= selectors_in_use(self.settings, result.rule_group, result)
-        protected = privacy.protect(result, self.settings.masking)
-        haul.entries.append(Entry(describer.row(protected), self.staging.put_record(protected)))
-        return haul
+        return privacy.protect(result, self.settings.masking)
 
 
 def _copied(copy: Copy) -> Result:

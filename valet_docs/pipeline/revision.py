@@ -95,7 +95,7 @@ class Revision:
         draft.reporter.phase("Reading stored results", len(stale))
         draft.fetch(entry.record for entry in stale)
         records = [(draft.on_disk(entry.record), entry.record) for entry in stale]
-        work = batches(records, lambda _: 1, _REFRESH_BATCH)
+        work = list(batches(records, lambda _: 1, _REFRESH_BATCH))
         refreshed = self.workers.map(
             Reading(draft.staging, self.settings).refresh, work, len(stale)
         )

@@ -51,7 +51,7 @@ class Walk:
 
     def views(self) -> Iterator[ResultView]:
         cached = traces.decode(self._stretch.traces)
-        tracer = traces.Tracer()
+        rules = traces.SharedRules()
         for planned in self._stretch.runs:
             key = planned.rows[0].run
             parts = [cached[key]] if planned.cached else []
@@ -59,8 +59,8 @@ class Walk:
             for row in planned.rows:
                 if row.id in planned.records:
                     stored = load_record(*planned.records[row.id])
-                    result = self._describer.worded(stored, row.scope.rule_group)
-                    parts.append(tracer.trace(result))
+                    result = rules.share(self._describer.worded(stored, row.scope.rule_group))
+                    parts.append(traces.trace(result))
                     if row.id in self._stretch.wanted:
                         view = self._view(result, row)
                         row = view.row

@@ -26,7 +26,7 @@ def transact(
     """`change` ends by calling `render`. It runs again, on the newer site, after a lost race."""
     scratch = tempfile.TemporaryDirectory(prefix="valet-docs-") if dry_run else backend.writing()
     try:
-        with scratch as staging, Workers() as workers:
+        with scratch as staging, Workers(preload="valet_docs.render.renderer") as workers:
 
             def revise(draft: Draft) -> Value:
                 return change(Revision(draft, config, workers))

@@ -17,7 +17,7 @@ from valet_docs.privacy.details import Scope, protect_details, protect_observed
 from valet_docs.privacy.messages import without_cells
 from valet_docs.privacy.names import is_credential
 from valet_docs.privacy.policy import Caution, Policy, policy_for
-from valet_docs.privacy.rules import SafeRule, protect_rule
+from valet_docs.privacy.rules import SafeRule, rule_protector
 from valet_docs.privacy.samples import protect_sample
 from valet_docs.privacy.sql import before_literals, without_literals
 from valet_docs.settings import Masking
@@ -43,7 +43,8 @@ class _Context(Struct, frozen=True):
 def protect(result: Result, masking: Masking) -> Result:
     """A copy of the result that is safe to publish. Ids, statuses and counts are unchanged."""
     policy = policy_for(masking)
-    rules = [protect_rule(check.rule, policy) for check in result.checks]
+    protect_rule = rule_protector(policy)
+    rules = [protect_rule(check.rule) for check in result.checks]
     context = _context(result, rules, policy)
     return replace(
         result,

@@ -1,13 +1,14 @@
 """Masking a rule: profilers copy value sets and bounds from the data."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, Literal
 
-from msgspec import Struct, json
+from msgspec import Struct
 from msgspec.structs import replace
 
 from valet_docs.kinds import AGGREGATE_KINDS, COUNT_METRICS, ROW_KINDS, SCHEMA_KINDS
+from valet_docs.memo import per_rule
 from valet_docs.model import MASKED, Assertion, Condition, Rule
 from valet_docs.privacy.cleaning import clean_document, clean_setting, hidden
 from valet_docs.privacy.credentials import scrub_value
@@ -24,8 +25,6 @@ _VALUE_PARAMS = frozenset({"values", "ranges", "total", "schema"})
 _BOUNDS = frozenset({"min", "max", "tolerance"})
 _NAME_PARAMS = frozenset({"types", "names", "source_columns"})
 
-_encode = json.Encoder().encode
-
 
 class SafeRule(Struct, frozen=True):
     """A protected rule, and what protecting the rest of its check needs to know."""
@@ -40,14 +39,12 @@ class SafeRule(Struct, frozen=True):
     compares_values: bool  # and so may the SQL that a producer generates from it
 
 
-def protect_rule(rule: Rule, policy: Policy) -> SafeRule:
-    return _protect(_encode(rule), policy)
+@lru_cache(maxsize=8)
+def rule_protector(policy: Policy) -> Callable[[Rule], SafeRule]:
+    return per_rule(lambda rule: _protect(rule, policy))
 
 
-@lru_cache(maxsize=16384)
-def _protect(encoded: bytes, policy: Policy) -> SafeRule:
-    """Rules recur in every run. They cannot be hashed, but their encoding can."""
-    rule = json.decode(encoded, type=Rule)
+def _protect(rule: Rule, policy: Policy) -> SafeRule:
     safe = replace(
         rule,
         assertions=tuple(_assertion(a, policy) for a in rule.assertions),

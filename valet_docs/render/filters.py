@@ -8,13 +8,16 @@ from typing import Any
 from urllib.parse import quote
 
 import msgspec
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from valet_docs import times, wording
 from valet_docs.render import listing, phrases, samples, sparks, urls
 
 _ADDRESS = re.compile(r"""(https?://[^\s<>"'`]*[^\s<>"'`.,;:!?\]}])""", re.IGNORECASE)
 _DEEPEST_INDENT = 6
+_NESTED = (dict, list)
+_EXACT = frozenset({str, int, bool, type(None)})
+_escape_short = lru_cache(8192)(escape)
 _encode = msgspec.json.Encoder().encode
 _NARROW = " .,:·()fijlrtI"
 _NOT_XML = dict.fromkeys([*range(9), 11, 12, *range(14, 32), 0xFFFE, 0xFFFF], " ")
@@ -32,33 +35,41 @@ def text_width(text: str) -> int:
     return round(sum(3.7 if c in _NARROW else 7.8 if c.isupper() else 6.8 for c in text))
 
 
+def escaped(value: Any) -> str:
+    """What a template prints. Most text recurs, and making a `Markup` of it anew is slow."""
+    if type(value) is Markup:
+        return value
+    return _escape_short(value) if type(value) is str and len(value) < 200 else escape(value)
+
+
 def payload(details: Any) -> Markup:
     """A producer's payload as JSON with a line for each field, and floats rounded for reading."""
-    return Markup(html.escape(_outline(_rounded(details), ""), quote=False))
+    return Markup(html.escape(_outline(_rounded(details), b"").decode(), quote=False))
 
 
-def _outline(value: Any, indent: str) -> str:
-    inner = indent + "  "
-    if type(value) is list and value and type(value[0]) is dict and len(value[0]) > 2:  # records
-        return "[\n" + ",\n".join([inner + _line(item) for item in value]) + f"\n{indent}]"
-    if type(value) is not dict or not value or len(indent) == _DEEPEST_INDENT:
+def _outline(value: Any, indent: bytes) -> bytes:
+    kind = type(value)
+    if kind not in _NESTED:
+        return _encode(value)
+    inner = indent + b"  "
+    if kind is list and value and type(value[0]) is dict and len(value[0]) > 2:  # records
+        return b"[\n%b\n%b]" % (b",\n".join([inner + _line(item) for item in value]), indent)
+    if kind is list or not value or len(indent) == _DEEPEST_INDENT:
         return _line(value)
-    fields = [
-        f"{inner}{_encode(key).decode()}: {_outline(item, inner)}" for key, item in value.items()
-    ]
-    return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
+    fields = [b"%b%b: %b" % (inner, _encode(k), _outline(v, inner)) for k, v in value.items()]
+    return b"{\n%b\n%b}" % (b",\n".join(fields), indent)
 
 
-def _line(value: Any) -> str:
-    return msgspec.json.format(_encode(value), indent=0).decode()
+def _line(value: Any) -> bytes:
+    return msgspec.json.format(_encode(value), indent=0)
 
 
 def _rounded(value: Any) -> Any:
     kind = type(value)
     if kind is dict:
-        return {key: _rounded(item) for key, item in value.items()}
+        return {key: v if type(v) in _EXACT else _rounded(v) for key, v in value.items()}
     if kind is list or kind is tuple:
-        return [_rounded(item) for item in value]
+        return [v if type(v) in _EXACT else _rounded(v) for v in value]
     if kind is float:
         return round(value, 2) if abs(value) >= 0.01 else float(f"{value:.2g}")
     return value
@@ -118,6 +129,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "split_links": split_links,
     "text_width": text_width,
     "tone": phrases.tone,
-    "when": lru_cache(4096)(wording.when),
+    "when": wording.when,
     "xml": xml,
 }

@@ -6,12 +6,13 @@ from functools import lru_cache
 from operator import itemgetter
 from typing import Any
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from valet_docs import wording
 from valet_docs.model import TROUBLE
 from valet_docs.render import phrases
 from valet_docs.render.checks import Entry
+from valet_docs.render.filters import escaped
 from valet_docs.render.rules import Face
 from valet_docs.views import Row
 
@@ -55,22 +56,20 @@ class Fragments:
                 is_open = status in TROUBLE and (not drawn or len(entries) <= _FEW)
             label = history.label and phrases.label(history)
             flags = known is not None, is_open, outcome != "", panel != ""
-            mould, pick = self._mould(face, status, series_id, history.label, label, flags)
-            fillings = outcome and escape(outcome), recent(history.recent), panel
-            drawn.append(mould % pick(fillings))
+            fixed, arrange = self._mould(face, status, series_id, history.label, label, flags)
+            drawn += arrange((outcome and escaped(outcome), recent(history.recent), panel, *fixed))
         return Markup("".join(drawn))
 
-    def _make_mould(self, *arguments: Any) -> tuple[str, Callable[[Any], Any]]:
-        """A row with gaps for what differs from run to run, and which filling goes in each."""
-        *fixed, (known, is_open, has_outcome, has_panel) = arguments
+    def _make_mould(self, *arguments: Any) -> tuple[list[str], Callable[[Any], Any]]:
+        """What every run's row shares, and how to set that around a run's three fillings."""
+        *given, (known, is_open, has_outcome, has_panel) = arguments
         gaps = [
             Markup(f"<{place}>") if wanted else ""
             for place, wanted in enumerate((has_outcome, True, has_panel))
         ]
-        drawn = str(self._parts().check.row(*fixed, known, is_open, *gaps))
-        places = [int(place) for place in _GAP.findall(drawn)]
-        pick = itemgetter(*places) if places else itemgetter(slice(0))
-        return _GAP.sub("%s", drawn.replace("%", "%%")), pick
+        pieces = _GAP.split(str(self._parts().check.row(*given, known, is_open, *gaps)))
+        order = [int(piece) if at % 2 else len(gaps) + at // 2 for at, piece in enumerate(pieces)]
+        return pieces[::2], itemgetter(*order)
 
     def _keep(self, file: str, macro: str) -> Callable[..., Markup]:
         def draw(*arguments: Any) -> Markup:

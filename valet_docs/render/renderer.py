@@ -33,10 +33,10 @@ class Renderer:
         self._assets = assets
         self._templates = self._open(theme, paper=False)
 
-    def result(self, view: ResultView) -> list[File]:
+    def result_page(self, view: ResultView) -> File:
         row = view.row
         trouble, unevaluated, passing = arrange(view)
-        page = self._page(
+        return self._page(
             "result.html",
             urls.result_page(row.id),
             totals.is_owned(row.scope),
@@ -50,7 +50,9 @@ class Renderer:
             sentences=sentences_of(trouble),
             previous=view.trend[-2] if len(view.trend) > 1 else None,
         )
-        return [page, (urls.result_data(row.id), _encode(documents.result_document(view)))]
+
+    def result_data(self, view: ResultView) -> File:
+        return urls.result_data(view.row.id), _encode(documents.result_document(view))
 
     def series(self, view: SeriesView) -> list[File]:
         row = view.latest

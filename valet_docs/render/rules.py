@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import msgspec
-
 from valet_docs import wording
+from valet_docs.memo import per_rule
 from valet_docs.model import Rule
 from valet_docs.wording.text import LIST_LIMIT
 
-_CACHE_LIMIT = 20_000
 _MOST_LISTED = 200
 
 
@@ -22,28 +20,16 @@ class Face:
     columns: tuple[str, ...]
     headline: str
     generated: str  # the generated sentence, when the author's own is the headline
-    lists: list[
-        tuple[str, int]
-    ]  # those that a sentence cuts short, and how many are still left out
+    lists: list[tuple[str, int]]  # those that a sentence cuts short, and how many are left out
 
 
-_faces: dict[bytes, Face] = {}
-_encode = msgspec.json.Encoder().encode
-
-
+@per_rule
 def face_of(rule: Rule) -> Face:
-    key = _encode(rule)
-    face = _faces.get(key)
-    if face is None:
-        if len(_faces) >= _CACHE_LIMIT:
-            _faces.clear()
-        headline = wording.headline(rule)
-        sentence = wording.sentence(rule) if rule.assertions else headline
-        generated = "" if sentence == headline else sentence
-        lists = _long_lists(rule) if "… and " in sentence else []
-        face = Face(rule, rule.id, rule.name, rule.columns, headline, generated, lists)
-        _faces[key] = face
-    return face
+    headline = wording.headline(rule)
+    sentence = wording.sentence(rule) if rule.assertions else headline
+    generated = "" if sentence == headline else sentence
+    lists = _long_lists(rule) if "… and " in sentence else []
+    return Face(rule, rule.id, rule.name, rule.columns, headline, generated, lists)
 
 
 def _long_lists(rule: Rule) -> list[tuple[str, int]]:

@@ -169,7 +169,11 @@ def _decoder(kind: Any) -> "msgspec.json.Decoder[Any]":
 
 def pack(document: object) -> bytes:
     """Gzipped JSON. The same document always gives the same bytes."""
-    return zlib.compress(msgspec.json.encode(document), 1, wbits=31)
+    content = msgspec.json.encode(document)
+    # Setting up the largest window would cost as much as packing an ordinary record.
+    window = 13 if len(content) < 2**15 else 15
+    packer = zlib.compressobj(1, wbits=16 + window, memLevel=window - 7)
+    return packer.compress(content) + packer.flush()
 
 
 def unpack(content: bytes, kind: type[Document]) -> Document:

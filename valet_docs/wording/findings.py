@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from valet_docs.model import SAMPLE_LIMIT, Assertion, Check
-from valet_docs.wording.bounds import quantity
+from valet_docs.memo import per_rule
+from valet_docs.model import SAMPLE_LIMIT, Assertion, Check, Rule
+from valet_docs.wording.bounds import Spell, quantity
 from valet_docs.wording.figures import hundredfold, is_number, percentage, plural, rounded
 from valet_docs.wording.table_claims import is_share, metric_spelling, percentile, quantile_ranges
 from valet_docs.wording.text import is_masked, listing, names, series, value
@@ -15,12 +16,12 @@ _LONGEST_BRIEF = 40
 
 def found(check: Check, *, brief: bool = False) -> str:
     """What follows the word "found"; empty if there is nothing to say, or no room to say it."""
-    observed, assertions = check.observed, check.rule.assertions
+    observed = check.observed
     if observed is None:
         return ""
-    a = assertions[0] if len(assertions) == 1 else _UNKNOWN
     if is_number(observed):
-        return _figure(a, observed, a.params)
+        return _own_spelling(check.rule)(observed)
+    a = _assertion(check.rule)
     if is_masked(observed):
         return ""
     if isinstance(observed, list):
@@ -34,15 +35,25 @@ def found(check: Check, *, brief: bool = False) -> str:
     return "" if brief and len(text) > _LONGEST_BRIEF else text
 
 
-def _figure(a: Assertion, x: Any, params: Mapping[str, Any]) -> str:
-    if not is_number(x):
-        return quantity(x)
+def _assertion(rule: Rule) -> Assertion:
+    return rule.assertions[0] if len(rule.assertions) == 1 else _UNKNOWN
+
+
+@per_rule
+def _own_spelling(rule: Rule) -> Spell:
+    a = _assertion(rule)
+    return _spelling(a, a.params)
+
+
+def _spelling(a: Assertion, bounds: Mapping[str, Any]) -> Spell:
+    """How to write a number that the assertion measures."""
     if a.params.get("metric") == "row_count":
-        return _rows(x)
-    limits = [] if type(x) is int else _limits(params)
+        return _rows
+    limits, spell = _limits(bounds), metric_spelling(a)
     if is_share(a):
-        return percentage(hundredfold(x), [hundredfold(limit) for limit in limits])
-    return metric_spelling(a)(rounded(x, limits))
+        points = [hundredfold(limit) for limit in limits]
+        return lambda x: percentage(hundredfold(x), () if type(x) is int else points)
+    return lambda x: spell(rounded(x, limits))
 
 
 def _rows(count: Any) -> str:
@@ -74,7 +85,8 @@ def _listed(a: Assertion, observed: list[Any], brief: bool) -> str:
         return count if brief or not observed else f"{count}: {names(observed)}"
     if a.kind == "quantiles" and (ranges := quantile_ranges(a)):
         return series(
-            _figure(a, x, ends) + ("" if brief or len(ranges) == 1 else f" ({percentile(q)})")
+            (_spelling(a, ends) if is_number(x) else quantity)(x)
+            + ("" if brief or len(ranges) == 1 else f" ({percentile(q)})")
             for (q, ends), x in zip(ranges, observed, strict=False)
         )
     if len(observed) == SAMPLE_LIMIT:  # the list may have been cut, so its length says nothing

@@ -1,13 +1,12 @@
 """A rule as one sentence."""
 
 import re
-from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from msgspec import json
 from msgspec.structs import replace
 
+from valet_docs.memo import per_rule
 from valet_docs.model import Assertion, Rule
 from valet_docs.wording.bounds import Spell, share, spelling
 from valet_docs.wording.claims import Claim
@@ -28,24 +27,23 @@ _ALIASES = {
     "pattern": "patterns",
 }
 
-_encode = json.Encoder().encode
-
 
 def sentence(rule: Rule) -> str:
     """The generated sentence, with no full stop."""
-    return _wordings(_encode(rule))[0]
+    return _wordings(rule)[0]
 
 
 def clause(rule: Rule) -> str:
     """The same, as it reads in the middle of a sentence."""
-    return _wordings(_encode(rule))[1]
+    return _wordings(rule)[1]
 
 
 def headline(rule: Rule) -> str:
     """The author's description if there is one, else the generated sentence."""
-    return rule.description or _wordings(_encode(rule))[0]
+    return rule.description or _wordings(rule)[0]
 
 
+@per_rule
 def expectation(rule: Rule) -> str:
     """What follows "Expected" for a rule of one assertion."""
     least = _least_share(rule)
@@ -53,10 +51,8 @@ def expectation(rule: Rule) -> str:
     return _claim(rule, rule.assertions[0]).expectation() + extent + _where(rule, " ")
 
 
-@lru_cache(maxsize=16384)
-def _wordings(encoded: bytes) -> tuple[str, str]:
-    """Rules recur in every run. They cannot be hashed, but their encoding can."""
-    rule = json.decode(encoded, type=Rule)
+@per_rule
+def _wordings(rule: Rule) -> tuple[str, str]:
     text = _claims(rule) + _where(rule, ", ")
     return capitalised(text), text
 

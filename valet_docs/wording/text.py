@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from valet_docs.model import MASKED
@@ -105,6 +106,7 @@ def day(stamp: str) -> str:
     return f"{int(stamp[8:10])} {_MONTHS[int(stamp[5:7]) - 1]} {stamp[:4]}"
 
 
+@lru_cache(maxsize=4096)
 def when(stamp: str) -> str:
     """12 Mar 2026, 02:30 UTC."""
     return f"{day(stamp)}, {stamp[11:16]} UTC"

@@ -70,9 +70,10 @@ def figure(check: Check, index: int = 0) -> float | None:
     observed = check.observed
     if observed is None:
         return failure_share(check)
-    if isinstance(observed, list):
+    kind = type(observed)
+    if kind is list:
         return number(observed[index]) if index < len(observed) else None
-    return number(observed.get("self") if isinstance(observed, dict) else observed)
+    return number(observed.get("self") if kind is dict else observed)
 
 
 def readings(check: Check, rule: Rule) -> dict[int, Reading]:

@@ -28,7 +28,14 @@ class History:
         """The check in each earlier run, or None where the run lacks it."""
         key = check.rule.id
         if key not in self._traces:
-            self._traces[key] = [self.counterpart(check, run) for run in self.earlier]
+            # Nearly always the very same rule is in the same place.
+            rule, place = check.rule, self._places[key]
+            self._traces[key] = [
+                old
+                if place < len(run.checks) and (old := run.checks[place]).rule is rule
+                else self.counterpart(check, run)
+                for run in self.earlier
+            ]
         return self._traces[key]
 
     def figures(self, check: Check, index: int) -> list[Point]:
@@ -46,7 +53,7 @@ class History:
         """The check as it stood in one of the earlier runs."""
         rule = check.rule
         if len(run.checks) == len(self.result.checks):
-            # Nearly always it is in the same place, at most with a bound that has moved.
+            # It may be in the same place, at most with a bound that has moved.
             old = run.checks[self._places[rule.id]]
             if old.rule == rule or (old.rule.id == rule.id and self._families[_family(rule)] == 1):
                 return old

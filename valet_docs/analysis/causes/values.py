@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from valet_docs.model import MASKED
@@ -57,9 +58,15 @@ def folded(value: Any) -> str:
     """A value without its case, spaces and separators."""
     if isinstance(value, list | tuple):
         return "\0".join(map(folded, value))
-    return "".join(str(value).split()).replace("_", "").replace("-", "").casefold()
+    return _folded(str(value))
 
 
+@lru_cache(maxsize=4096)
+def _folded(text: str) -> str:
+    return "".join(text.split()).replace("_", "").replace("-", "").casefold()
+
+
+@lru_cache(maxsize=4096)
 def shape(text: str) -> str:
     """The pattern of a text: "SKU-0412" has the shape "A-9"."""
     for run, mark in ((r"[A-Z]+", "A"), (r"[a-z]+", "a"), (r"\d+", "9")):
