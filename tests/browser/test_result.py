@@ -165,3 +165,15 @@ def test_the_colour_switch_is_remembered(visit, result):
     page.get_by_role("button", name="Colours: automatic").click()
     page.get_by_role("link", name="Results").click()
     expect(page.locator("body")).to_have_css("background-color", "rgb(16, 19, 24)")
+
+
+def test_a_long_list_has_the_same_links_as_a_short_one(visit, tmp_path):
+    def links(columns):
+        site = tmp_path / str(columns)
+        result = runs.result(0, columns=[f"c{n}" for n in range(columns)])
+        succeed("build", runs.write(tmp_path / "a.json", result), "-o", site)
+        page = visit(site / showcase.rows_of(site)[0]["page"])
+        return [a.get_attribute("href") for a in page.locator(".check").first.locator("a").all()]
+
+    assert len(short := links(1)) == 2
+    assert links(201) == short

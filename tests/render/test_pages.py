@@ -11,6 +11,7 @@ import valet_docs
 from tests.support import runs, showcase
 from tests.support.cli import succeed
 from tests.support.markup import classed, parse, text, texts
+from tests.support.paths import ROOT
 from tests.support.sample_results import SAMPLE_FOLDERS
 from tests.support.sites import pages_of
 
@@ -95,6 +96,12 @@ def test_a_pass_with_no_checks_is_nowhere_an_ordinary_pass(tmp_path):
         assert texts(page, "note") == ["No checks"]
         assert {node.get("data-tile") for node in classed(page, "pass")} <= {"pass", "fixed"}
     assert "passed with caveats · 1 Mar 2026" in (site / "badges/site.svg").read_text()
+
+
+def test_a_check_trusted_unread_is_not_an_ordinary_pass(site):
+    (result_id,) = valet_docs.build(ROOT / "tests/data/valet/metadata_assisted", site).result_ids
+    page = parse(site / "results" / f"{result_id}.html")
+    assert texts(page, "mark") == ["Passed with caveats"] * 2
 
 
 def test_a_list_that_the_sentence_cuts_is_there_in_full(tmp_path):

@@ -46,16 +46,16 @@ def test_a_sample_tells_null_empty_masked_and_rejected_cells_apart():
     ]
     table = samples.table(Sample(["id", "email", "note"], rows), ("email",))
     assert table.header == [
-        ("aside", "Index"),
+        ("index", "Index"),
         ("num", "id"),
         ("checked", "email"),
         ("", "note"),
         ("aside", "Found at"),
     ]
     assert [cells[2:4] for cells in table.rows] == [
-        [("checked null", "null"), ("", '" a"')],
-        [("checked blank", "empty"), ("checked invalid", "x (invalid)")],
-        [("checked masked", "masked"), ("checked missing", "missing")],
+        [("null", "null"), ("", '" a"')],
+        [("blank", "empty"), ("checked invalid", "x (invalid)")],
+        [("masked", "masked"), ("checked missing", "missing")],
     ]
 
 

@@ -19,6 +19,7 @@ ROWS = rule("metric", metric="row_count", min=1000, description="Orders arrive d
 CODES = rule("distinct_equals", "country", values=["DE", "FR"])
 DIFFERENCES = (Sample([], [], "distinct", 2), Sample([], [], "absent", 1))
 QUANTILES = rule("quantiles", "age", quantiles=[0.5, 0.9], ranges=[[1, 5], [None, 9]])
+WIDE = rule("columns_match", names=[f"long_name_{n}" for n in range(9)], exact=True, ordered=False)
 MISSING = ("Column b is missing", "Column c is not expected")
 
 # A check, the words on its line, and its conclusion.
@@ -28,6 +29,9 @@ CASES = [
     (Check(EMAIL, "warn", 1, 1), "1 of 1 row", "1 of 1 row failed: email is never blank"),
     (Check(EMAIL, "fail", 3), "3 rows", "3 rows failed: email is never blank"),
     (Check(EMAIL, "fail"), "not met", "This check failed: expected email never to be blank"),
+    (Check(Rule("id", "TIER"), "warn"), "not met", "This check raised a warning: rule TIER"),
+    (Check(WIDE, "fail", findings=MISSING), "columns differ",
+     "The columns are not as expected: column b is missing and column c is not expected"),
     (Check(EMAIL, "error"), "could not run", "This check could not run: email is never blank"),
     (Check(EMAIL, "not_evaluated"), "not evaluated",
      "This check was not evaluated: email is never blank"),

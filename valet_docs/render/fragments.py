@@ -40,34 +40,37 @@ class Fragments:
         self.crumbs = self._keep("scope", "crumbs")
         self.ownership = self._keep("scope", "ownership")
 
-    def rows(self, entries: list[Entry], row: Row) -> Markup:
+    def rows(self, entries: list[Entry], row: Row, long: bool) -> Markup:
         """A row for each check. Only evidence from this run has to be drawn afresh."""
         drawn: list[str] = []
-        series_id, about, recent = row.series_id, self.about, self.recent
+        about, recent, series_id = self.about, self.recent, "" if long else row.series_id
         for check, face, history, known in entries:
-            status, outcome = check.status, wording.outcome(check)
-            if status == "pass" and not (
+            tone: str = check.status
+            if tone == "pass" and not (
                 check.queries or check.findings or check.samples or check.counts
             ):
                 panel, is_open = about(face), False
             else:
                 runbook = self._runbook(row.scope.rule_group, face)
                 panel = self._parts().evidence.panel(check, face, known, runbook)
-                is_open = status in TROUBLE and (not drawn or len(entries) <= _FEW)
-            label = history.label and phrases.label(history)
-            flags = known is not None, is_open, outcome != "", panel != ""
-            fixed, arrange = self._mould(face, status, series_id, history.label, label, flags)
+                is_open = tone in TROUBLE and (not drawn or len(entries) <= _FEW)
+                if tone == "pass" and wording.unjudged(check):
+                    tone = "caveat"
+            outcome, label = wording.outcome(check), history.label and phrases.label(history)
+            line = tone, series_id, history.label, label, known is not None, is_open
+            fixed, arrange = self._mould(face, line, outcome != "", panel != "")
             drawn += arrange((outcome and escaped(outcome), recent(history.recent), panel, *fixed))
         return Markup("".join(drawn))
 
-    def _make_mould(self, *arguments: Any) -> tuple[list[str], Callable[[Any], Any]]:
+    def _make_mould(
+        self, face: Face, line: tuple[Any, ...], has_outcome: bool, has_panel: bool
+    ) -> tuple[list[str], Callable[[Any], Any]]:
         """What every run's row shares, and how to set that around a run's three fillings."""
-        *given, (known, is_open, has_outcome, has_panel) = arguments
         gaps = [
             Markup(f"<{place}>") if wanted else ""
             for place, wanted in enumerate((has_outcome, True, has_panel))
         ]
-        pieces = _GAP.split(str(self._parts().check.row(*given, known, is_open, *gaps)))
+        pieces = _GAP.split(str(self._parts().check.row(face, *line, *gaps)))
         order = [int(piece) if at % 2 else len(gaps) + at // 2 for at, piece in enumerate(pieces)]
         return pieces[::2], itemgetter(*order)
 

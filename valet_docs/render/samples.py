@@ -1,12 +1,14 @@
 """A sample of failing rows as the cells of a table, each with the kind of thing it holds."""
 
+from collections.abc import Callable
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
 
 from valet_docs.model import MASKED, Sample, SampleRow
 
-# Space-separated kinds, such as "checked null", and the text to show.
+# Space-separated kinds, such as "checked num", and the text to show.
 Cell = tuple[str, str]
 
 _encode = msgspec.json.Encoder().encode
@@ -35,31 +37,27 @@ def cell(value: Any) -> Cell:
 
 
 def table(sample: Sample, checked: tuple[str, ...]) -> Table:
+    """What holds for a whole column is said in its header alone, which keeps pages small."""
     rows = [[*map(cell, row.cells)] for row in sample.rows]
     header = []
     for place, name in enumerate(sample.columns):
         kinds = {cells[place][0] for cells in rows}
         kind = "num" if "num" in kinds and "" not in kinds else ""
-        is_checked = name in checked
-        header.append((f"checked {kind}".strip() if is_checked else kind, name))
-        for row, cells in zip(sample.rows, rows, strict=True):
-            if is_checked or row.states:
-                cells[place] = _marked(cells[place], is_checked, row.states.get(name, ""))
-    for title, at_start, describe in _EXTRAS:
-        texts = [describe(row) for row in sample.rows]
-        if any(texts):
-            place = 0 if at_start else len(header)
-            header.insert(place, ("aside", title))
+        header.append((f"checked {kind}".strip() if name in checked else kind, name))
+    for row, cells in zip(sample.rows, rows, strict=True):
+        for place, name in enumerate(sample.columns if row.states else ()):
+            if state := row.states.get(name):
+                kind, text = cells[place]
+                cells[place] = f"checked {state}", state if kind == "null" else f"{text} ({state})"
+    for title, describe in _ASIDES:
+        if any(texts := [*map(describe, sample.rows)]):
+            header.append(("aside", title))
             for cells, text in zip(rows, texts, strict=True):
-                cells.insert(place, ("aside", text))
+                cells.append(("aside", text))
+    if any(labels := [*map(_label, sample.rows)]):
+        header.insert(0, ("index", "Index"))
+        rows = [[("", label), *cells] for label, cells in zip(labels, rows, strict=True)]
     return Table(header, rows)
-
-
-def _marked(plain: Cell, is_checked: bool, state: str) -> Cell:
-    kind, text = plain
-    if state:
-        return f"checked {state}", state if kind == "null" else f"{text} ({state})"
-    return (f"checked {kind}".strip(), text) if is_checked else plain
 
 
 def _label(row: SampleRow) -> str:
@@ -70,10 +68,9 @@ def _unparsed(row: SampleRow) -> str:
     return ", ".join(cell(field)[1] for field in row.unparsed) if row.unparsed else ""
 
 
-# Columns that say something about a row rather than hold its values, and whether each leads.
-_EXTRAS = (
-    ("Index", True, _label),
-    ("Fields as read", False, _unparsed),
-    ("Why", False, lambda row: row.reason),
-    ("Found at", False, lambda row: row.place),
+# Columns that say something about a row rather than hold its values.
+_ASIDES: tuple[tuple[str, Callable[[SampleRow], str]], ...] = (
+    ("Fields as read", _unparsed),
+    ("Why", attrgetter("reason")),
+    ("Found at", attrgetter("place")),
 )

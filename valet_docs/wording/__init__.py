@@ -1,7 +1,7 @@
 """Everything the site says about a check, as plain text, written once for all producers."""
 
 from valet_docs.wording.figures import number, percent, plural
-from valet_docs.wording.outcomes import conclusion, outcome
+from valet_docs.wording.outcomes import conclusion, outcome, unjudged
 from valet_docs.wording.sentences import headline, sentence, with_sentence
 from valet_docs.wording.text import day, series, value, when
 
@@ -15,6 +15,7 @@ __all__ = [
     "plural",
     "sentence",
     "series",
+    "unjudged",
     "value",
     "when",
     "with_sentence",

@@ -13,6 +13,7 @@ _NOT_RUN = {"error": "could not run", "not_evaluated": "not evaluated"}
 # Labels in `Check.counts` of rows that a pass says nothing about.
 _UNJUDGED = {"Trusted unread": "trusted unread", "Unevaluable": "could not be judged"}
 _MOST_FINDINGS = 3
+_LONGEST_REPEAT = 120  # of a list of columns that the check's sentence has just given
 
 
 def outcome(check: Check) -> str:
@@ -39,8 +40,8 @@ def outcome(check: Check) -> str:
 def _passing_outcome(check: Check) -> str:
     if check.failed_count:
         return f"{_tally(check)}, within tolerance"
-    if check.counts and check.observed is None and (unjudged := _unjudged(check)):
-        return unjudged
+    if check.counts and check.observed is None and (left := unjudged(check)):
+        return left
     total = check.evaluated_count
     if total == 0:
         return "no rows to check"
@@ -67,6 +68,8 @@ def conclusion(check: Check) -> str:
     kind = _kind(rule)
     is_whole = kind in _WHOLE_KINDS or (kind == "of_type" and check.observed is not None)
     if is_whole and (ending := _ending(check, kind)):
+        if kind in SCHEMA_KINDS and check.findings and len(expectation(rule)) > _LONGEST_REPEAT:
+            return f"The columns are not as expected: {ending.removeprefix('but ')}"
         lead = f"{rule.description.rstrip('.')}: expected" if rule.description else "Expected"
         return f"{lead} {expectation(rule)}, {ending}"
     # "4 rows failed: the query returns no rows" would contradict itself.
@@ -75,7 +78,8 @@ def conclusion(check: Check) -> str:
         claim = rule.description or f"expected {expectation(rule)}"
     if check.failed_count:
         return f"{_failures(check)}: {claim}"
-    verdict = _passed(check) if check.status == "pass" else "This check failed"
+    verb = "raised a warning" if check.status == "warn" else "failed"
+    verdict = _passed(check) if check.status == "pass" else f"This check {verb}"
     observed = "" if _counts_rows(check) else found(check)
     return f"{verdict} (found {observed}): {claim}" if observed else f"{verdict}: {claim}"
 
@@ -141,7 +145,8 @@ def _failures(check: Check) -> str:
     return f"{text}, within tolerance" if check.status == "pass" else text
 
 
-def _unjudged(check: Check) -> str:
+def unjudged(check: Check) -> str:
+    """The rows that a pass says nothing about, in words; empty if there are none."""
     return ", ".join(
         f"{plural(count, 'row')} {words}"
         for label, words in _UNJUDGED.items()
@@ -151,8 +156,8 @@ def _unjudged(check: Check) -> str:
 
 def _passed(check: Check) -> str:
     total, blank = check.evaluated_count, check.missing_count or 0
-    if unjudged := _unjudged(check):
-        return f"No row failed ({unjudged})"
+    if left := unjudged(check):
+        return f"No row failed ({left})"
     if total == 0:
         return "There were no rows to check"
     if total == blank:

@@ -87,7 +87,18 @@
     }
   }
 
+  /** A long list comes without its links, which would be a fifth of the page. */
+  function addLinks() {
+    const historyPage = document.querySelector(".toolbar").dataset.history;
+    const anchor = Object.assign(document.createElement("a"), { className: "anchor", text: "Link" });
+    for (const tools of all(".long .tools")) {
+      tools.firstChild.setAttribute("href", historyPage + tools.parentNode.id);
+      tools.appendChild(anchor.cloneNode(true)).setAttribute("href", `#${tools.parentNode.id}`);
+    }
+  }
+
   if (toggle) offerFilters();
+  if (toggle) addLinks();
   reveal();
   addEventListener("hashchange", reveal);
   for (const target of all(".check > details[open]")) showCheckedColumn({ target });

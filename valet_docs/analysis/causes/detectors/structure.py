@@ -56,7 +56,8 @@ def schema_changed(case: Case) -> Iterator[Finding]:
     first = max(signs, key=signs.__getitem__)
     evidence = [Evidence(text, described[-1].id) for text in diff.sentences()]
     findings = [text.rstrip(".") + "." for text in first.check.findings[:3]]
-    evidence += [first.failure, *map(Evidence, findings), *_error(first)]
+    unsaid = (text for text in findings if text[1:-1] not in first.failure.text)
+    evidence += [first.failure, *map(Evidence, unsaid), *_error(first)]
     summary = _layout_summary(list(absent), list(retyped), diff) or " ".join(
         ["The table's columns are not the expected ones.", *findings[:1]]
     )
