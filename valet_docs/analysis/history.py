@@ -122,7 +122,8 @@ class Window:
 
 def _took_over(rule: Rule, previous: Sequence[Check]) -> bool:
     """Twins are told apart by order, so deleting one hands its id to the other."""
-    same = [c.rule.id for c in previous if replace(c.rule, id=rule.id) == rule]
+    twins = (check.rule for check in previous if check.rule.name == rule.name)
+    same = [twin.id for twin in twins if replace(twin, id=rule.id) == rule]
     return bool(same) and rule.id not in same
 
 

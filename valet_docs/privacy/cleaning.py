@@ -17,6 +17,7 @@ TEXT_LIMIT = 4_000
 DOCUMENT_LIMIT = 100_000  # SQL, notes and comments
 ITEM_LIMIT = 50  # of a list inside a cell
 DEPTH_LIMIT = 20
+FIGURES = frozenset({int, float, bool})  # types that hold nothing to clean
 _LONGEST_SECRET = 2_000
 
 # Parameters that hold a pattern, which may well describe a secret without being one.
@@ -58,7 +59,9 @@ def clean_cell(v: Any, cap: int | None = None, depth: int = 0) -> Any:
         return CUT
     if isinstance(v, dict):
         return {clean_key(key): clean_cell(item, cap, depth + 1) for key, item in v.items()}
-    items = [clean_cell(item, cap, depth + 1) for item in v[: cap or ITEM_LIMIT]]
+    items = [
+        x if type(x) in FIGURES else clean_cell(x, cap, depth + 1) for x in v[: cap or ITEM_LIMIT]
+    ]
     return [*items, CUT] if cap is None and len(v) > ITEM_LIMIT else items
 
 

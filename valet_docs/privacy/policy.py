@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from valet_docs.model import MASKED
-from valet_docs.privacy.cleaning import hidden
+from valet_docs.privacy.cleaning import FIGURES, hidden
 from valet_docs.privacy.names import is_sensitive
 from valet_docs.settings import Masking, matches
 
@@ -41,7 +41,7 @@ class Policy:
         if isinstance(v, dict):
             return {k: hidden(x) if self.masks(k) else self.mask_keys(x) for k, x in v.items()}
         if isinstance(v, list):
-            return [self.mask_keys(item) for item in v]
+            return [x if type(x) in FIGURES else self.mask_keys(x) for x in v]
         return v
 
     def _is_masked_json(self, text: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Container
 from typing import Any
 
 from valet_docs.model import MASKED, SAMPLE_LIMIT, Sample, SampleRow
-from valet_docs.privacy.cleaning import clean_cell, clean_text
+from valet_docs.privacy.cleaning import FIGURES, clean_cell, clean_text
 from valet_docs.privacy.details import Scope
 from valet_docs.privacy.messages import without_cells
 from valet_docs.privacy.policy import Caution
@@ -35,21 +35,26 @@ def _is_masked(column: str, sample: Sample, scope: Scope, table: Container[str])
 def _row(
     row: SampleRow, masked: list[bool], names: Container[str], hides_untied: bool, scope: Scope
 ) -> SampleRow:
+    hidden = masked + [hides_untied] * (len(row.cells) - len(masked))
+    safe = SampleRow([_cell(v, hide, scope) for v, hide in zip(row.cells, hidden, strict=False)])
     certain = scope.caution is Caution.CERTAIN
-    surplus = [hides_untied] * (len(row.cells) - len(masked))
-    hides_label = certain or (scope.caution and not isinstance(row.label, int))
-    reason = clean_text(row.reason)
-    return SampleRow(
-        cells=[_cell(v, hide, scope) for v, hide in zip(row.cells, masked + surplus, strict=False)],
-        place=clean_text(row.place),
-        label=_cell(row.label, bool(hides_label), scope),
-        states=row.states,
-        reason=without_cells(reason, names) if certain and reason else reason,
-        unparsed=[_cell(v, hides_untied, scope) for v in row.unparsed],
-    )
+    if row.label is not None:
+        hides_label = certain or (bool(scope.caution) and not isinstance(row.label, int))
+        safe.label = _cell(row.label, hides_label, scope)
+    if row.place:
+        safe.place = clean_text(row.place)
+    if row.reason:
+        reason = clean_text(row.reason)
+        safe.reason = without_cells(reason, names) if certain else reason
+    if row.unparsed:
+        safe.unparsed = [_cell(v, hides_untied, scope) for v in row.unparsed]
+    safe.states = row.states
+    return safe
 
 
 def _cell(v: Any, hide: bool, scope: Scope) -> Any:
     if v is None:
         return None
-    return MASKED if hide else scope.policy.mask_keys(clean_cell(v))
+    if hide:
+        return MASKED
+    return v if type(v) in FIGURES else scope.policy.mask_keys(clean_cell(v))

@@ -7,12 +7,8 @@ from valet_docs.render.rules import Face, face_of
 from valet_docs.settings import KnownFailure
 from valet_docs.views import CheckHistory, ResultView
 
-
-class Entry(NamedTuple):
-    check: Check
-    face: Face
-    history: CheckHistory
-    known: KnownFailure | None
+# A plain tuple, since one is made for every check and a named one is slow to make.
+Entry = tuple[Check, Face, CheckHistory, KnownFailure | None]
 
 
 class Arranged(NamedTuple):
@@ -26,12 +22,11 @@ def arrange(view: ResultView) -> Arranged:
     places = {"pass": passing, "not_evaluated": unevaluated}
     for check, history in zip(view.result.checks, view.histories, strict=True):
         face = face_of(check.rule)
-        entry = Entry(check, face, history, view.known.get(face.id))
-        places.get(check.status, trouble).append(entry)
+        places.get(check.status, trouble).append((check, face, history, view.known.get(face.id)))
     rank = {failure.id: place for place, failure in enumerate(view.row.failures)}
-    trouble.sort(key=lambda entry: rank.get(entry.face.id, len(rank)))
+    trouble.sort(key=lambda entry: rank.get(entry[1].id, len(rank)))
     return arranged
 
 
 def sentences_of(entries: list[Entry]) -> dict[str, str]:
-    return {entry.face.id: entry.face.headline for entry in entries}
+    return {face.id: face.headline for _, face, _, _ in entries}

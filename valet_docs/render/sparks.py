@@ -23,15 +23,19 @@ class Sparkline(NamedTuple):
 
 
 def sparkline(points: list[Point]) -> Sparkline:
-    runs = [(point.passed, point.checks, tone(point)) for point in points[-HISTORY_RUNS:]]
-    rates = [passed / checks if checks else float(mood == "pass") for passed, checks, mood in runs]
+    points = points[-HISTORY_RUNS:]
+    moods = [point.status if not point.caveats else tone(point) for point in points]
+    rates = [
+        point.passed / point.checks if point.checks else float(mood == "pass")
+        for point, mood in zip(points, moods, strict=True)
+    ]
     scale = (_BOTTOM - _TOP) / max(1 - min(rates, default=1), _LEAST_RANGE)
-    heights = [_TOP + round((1 - rate) * scale) for rate in rates]
-    last = len(runs) - 1
+    heights = [_TOP if rate == 1 else _TOP + round((1 - rate) * scale) for rate in rates]
+    last = len(points) - 1
     corners = []
     marks: dict[str, tuple[str, ...]] = {}
-    for place, height in enumerate(heights):
-        mood = runs[place][2]
+    for place, mood in enumerate(moods):
+        height = heights[place]
         is_level = 0 < place < last and heights[place - 1] == height == heights[place + 1]
         if is_level and mood == "pass":
             continue
@@ -40,8 +44,8 @@ def sparkline(points: list[Point]) -> Sparkline:
             corners.append(spot)
         if mood != "pass" or place == last:
             marks[mood] = (*marks.get(mood, ()), spot)
-    passed = sum(run[2] in ("pass", "caveat") for run in runs)
-    return Sparkline(" ".join(corners), tuple(marks.items()), len(runs), passed)
+    passed = moods.count("pass") + moods.count("caveat")
+    return Sparkline(" ".join(corners), tuple(marks.items()), len(points), passed)
 
 
 def spans(letters: str, slots: int) -> list[tuple[str, list[tuple[int, int]]]]:

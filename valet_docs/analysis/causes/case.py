@@ -1,6 +1,6 @@
 """What detectors are given, and what they hand back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -180,7 +180,7 @@ class Finding(NamedTuple):
     strength: float
     symptoms: Sequence[Symptom]
     summary: str
-    evidence: Sequence[Evidence]
+    evidence: Iterable[Evidence]  # a generator spares the wording for findings that lose
     next_step: str
     proven: bool = False  # the evidence leaves no room for another explanation
     circumstantial: bool = False  # it would explain everything, but rests on a coincidence

@@ -1,6 +1,6 @@
 """Turns of phrase that several detectors share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from valet_docs import wording
@@ -86,6 +86,16 @@ def usual_failures(case: Case, symptom: Symptom) -> Sequence[Evidence]:
     else:
         return ()
     return (Evidence(text, past[-1][0].id),)
+
+
+def account(
+    case: Case, symptom: Symptom, lead: str = "", values: Sequence[Any] = ()
+) -> Iterator[Evidence]:
+    """A failure, some of its values after the words in `lead`, and how it went before."""
+    yield symptom.failure
+    if values:
+        yield Evidence(f"{lead} {examples(values)}.")
+    yield from usual_failures(case, symptom)
 
 
 def row_counts(case: Case, volume: Level) -> Evidence:

@@ -110,7 +110,7 @@ def _from_values(
 
 
 def _row(cells: list[Any]) -> SampleRow:
-    return SampleRow([kept(cell, SAMPLE_LIMIT) for cell in cells])
+    return SampleRow([cell if type(cell) is str else kept(cell, SAMPLE_LIMIT) for cell in cells])
 
 
 def cells_of(value: Any, columns: tuple[str, ...]) -> list[Any]:
@@ -154,7 +154,9 @@ def hashable(value: Any) -> Any:
     kind = type(value)
     if kind is dict:
         return frozenset([(key, hashable(item)) for key, item in value.items()])
-    return tuple(map(hashable, value)) if kind is list else value
+    if kind is list:
+        return tuple([hashable(v) if type(v) in (dict, list) else v for v in value])
+    return value
 
 
 def why_none(assertion: Assertion, result: Json) -> str:

@@ -25,21 +25,21 @@ def missing_values(case: Case) -> Iterator[Finding]:
             upset = [s for s in symptoms if s in direct or _is_upset_by_blanks(s, now)]
             if not upset:
                 continue
-            evidence = [upset[0].failure]
-            if runs:
-                was = f"About {phrases.share(usual)}" if usual else "None"
-                text = f"{was} of its values were blank in {phrases.last_runs(runs)}."
-                evidence.append(Evidence(text, case.link()))
             strength = (0.895 if now - usual >= 0.25 else 0.68) if runs else 0.66
-            yield _finding(column, now, strength, upset, evidence)
+            yield _finding(column, now, strength, upset, _measured(case, upset[0], usual, runs))
         elif unmeasured := [s for s in direct if _is_unmeasured(case, s)]:
             first = unmeasured[0]
             strength = 0.55 if first.share is None else 0.87 if first.share >= 0.25 else 0.66
-            evidence = [first.failure, *phrases.usual_failures(case, first)]
-            yield _finding(column, first.share, strength, unmeasured, evidence)
+            yield _finding(column, first.share, strength, unmeasured, phrases.account(case, first))
         elif emptied := [s for s in symptoms if _found_nothing(case, s)]:
-            evidence = [emptied[0].failure, *phrases.usual_failures(case, emptied[0])]
-            yield _finding(column, 1, 0.8, symptoms, evidence)
+            yield _finding(column, 1, 0.8, symptoms, phrases.account(case, emptied[0]))
+
+
+def _measured(case: Case, symptom: Symptom, usual: float, runs: int) -> Iterator[Evidence]:
+    yield symptom.failure
+    if runs:
+        was = f"About {phrases.share(usual)}" if usual else "None"
+        yield Evidence(f"{was} of its values were blank in {phrases.last_runs(runs)}.", case.link())
 
 
 def _finding(
@@ -47,7 +47,7 @@ def _finding(
     share: float | None,
     strength: float,
     symptoms: list[Symptom],
-    facts: list[Evidence],
+    facts: Iterator[Evidence],
 ) -> Finding:
     extent = f"{phrases.share(share)} of rows" if share else "more rows than allowed"
     extent = "every row" if share == 1 else extent

@@ -25,12 +25,6 @@ def new_value(case: Case) -> Iterator[Finding]:
         if not symptom.columns or not (strength := _strength(case, symptom)):
             continue
         column, values = _newcomers(symptom)
-        evidence = [symptom.failure]
-        if values:
-            evidence.append(Evidence(f"Found there: {phrases.examples(values)}."))
-        elif (spread := symptom.check.spread) and spread.distinct:
-            seen = wording.plural(spread.seen, "listed failure")
-            evidence.append(Evidence(f"{wording.plural(spread.distinct, 'value')} among {seen}."))
         extent = f", in {phrases.share(symptom.share)} of rows" if symptom.share else ""
         what = "New values seem" if len(set(map(str, values))) > 1 else "A new value seems"
         yield Finding(
@@ -38,10 +32,20 @@ def new_value(case: Case) -> Iterator[Finding]:
             strength if case.before else min(strength, 0.7),
             [symptom, *filter(_counts_values, case.neighbours(symptom))],
             f"{what} to have appeared in {column}{extent}.",
-            [*evidence, *phrases.usual_failures(case, symptom)],
+            _evidence(case, symptom, values),
             "If the value is legitimate, add it to the check and to whatever reads "
             f"{column}; if not, fix the source.",
         )
+
+
+def _evidence(case: Case, symptom: Symptom, values: list[Any]) -> Iterator[Evidence]:
+    yield symptom.failure
+    if values:
+        yield Evidence(f"Found there: {phrases.examples(values)}.")
+    elif (spread := symptom.check.spread) and spread.distinct:
+        seen = wording.plural(spread.seen, "listed failure")
+        yield Evidence(f"{wording.plural(spread.distinct, 'value')} among {seen}.")
+    yield from phrases.usual_failures(case, symptom)
 
 
 def _newcomers(symptom: Symptom) -> tuple[str, list[Any]]:

@@ -9,7 +9,6 @@ from valet_docs.analysis.causes import phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
 from valet_docs.analysis.causes.checks import allowed_values
 from valet_docs.analysis.causes.values import folded, instant, is_masked, listed, median, shape
-from valet_docs.views import Evidence
 
 _SETS = ("in_set", "pair_in_set", "distinct_in_set", "distinct_equals", "most_common")
 _PATTERNS = ("matches", "not_matches", "length", "date_format", "parses_as", "json_schema")
@@ -32,15 +31,12 @@ def format_changed(case: Case) -> Iterator[Finding]:
         if not sign:
             continue
         column = phrases.subject(symptom)
-        evidence = [symptom.failure]
-        if values:
-            evidence.append(Evidence(f"They now look like {phrases.examples(values)}."))
         yield Finding(
             "format_changed",
             sign[0],
             [symptom, *case.neighbours(symptom)],
             f"The format of {column} seems to have changed: {sign[1]}.",
-            [*evidence, *phrases.usual_failures(case, symptom)],
+            phrases.account(case, symptom, "They now look like", values),
             f"Find what changed in how {column} is exported, or normalise it when loading.",
         )
 
@@ -86,9 +82,8 @@ def _reshaped(case: Case, symptom: Symptom, values: list[Any]) -> Sign | None:
         shapes = Counter(shape(str(value)) for value in values)
         varied = len(set(map(str, values))) > 2
         if varied and _mostly(values, max(shapes.values())) and symptom.kind != "references":
-            return 0.86 if (
-                share or 0
-            ) > 0.25 else 0.7, "the failing values all have one other pattern"
+            strength = 0.86 if (share or 0) > 0.25 else 0.7
+            return strength, "the failing values all have one other pattern"
         if share is None:
             return 0.5, "values no longer fit the expected pattern"
         if share > 0.25:

@@ -107,15 +107,19 @@ def _from_statistics(
     if not widespread and any(s.kind == "between" and s.share is not None for s in symptoms):
         # Only some rows are out of range: they may have dragged the statistic along.
         strength = strength if shift.robust else min(strength, 0.5)
+    summary, evidence = _summary(column, symptoms, shift), _evidence(case, symptoms[0], shift)
+    yield Finding("scale_changed", strength, symptoms, summary, evidence, _next_step(column))
+
+
+def _evidence(case: Case, symptom: Symptom, shift: Shift) -> Iterator[Evidence]:
     name = "middle quantile" if shift.metric == "quantiles" else phrases.metric_name(shift.metric)
     same_rows = " for this many rows" if shift.metric == "sum" else ""
-    text = (
+    yield Evidence(
         f"The {name} was about {phrases.about(shift.usual)}{same_rows} in "
-        f"{phrases.last_runs(shift.runs)} and is now {wording.number(shift.now)}."
+        f"{phrases.last_runs(shift.runs)} and is now {wording.number(shift.now)}.",
+        case.link(),
     )
-    summary = _summary(column, symptoms, shift)
-    evidence = [Evidence(text, case.link()), symptoms[0].failure]
-    yield Finding("scale_changed", strength, symptoms, summary, evidence, _next_step(column))
+    yield symptom.failure
 
 
 def _unit(size: float, wobble: float) -> float:
@@ -148,9 +152,7 @@ def _without_statistics(case: Case, column: str, symptoms: list[Symptom]) -> Ite
             f"Values of {phrases.subject(symptom)} are far from what is expected, "
             "as if the unit changed."
         )
-        evidence = [symptom.failure, *phrases.usual_failures(case, symptom)]
-        if values := symptom.values:
-            evidence.insert(1, Evidence(f"They now look like {phrases.examples(values)}."))
+        evidence = phrases.account(case, symptom, "They now look like", symptom.values)
         yield Finding("scale_changed", strength, symptoms, summary, evidence, _next_step(column))
         return
 

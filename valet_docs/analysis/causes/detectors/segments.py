@@ -64,7 +64,7 @@ def _unplaced(case: Case, symptom: Symptom) -> Iterator[Finding]:
         [symptom],
         f"Too many rows failed on {phrases.subject(symptom)} at once to be one-offs; "
         "one part of the load may be bad.",
-        [symptom.failure, *phrases.usual_failures(case, symptom)],
+        phrases.account(case, symptom),
         "The result does not say where the failing rows are. Query them, and see what they share.",
     )
 

@@ -21,6 +21,7 @@ from valet_docs.model import Check
 from valet_docs.views import Evidence
 
 _DRIFT_STEP = "Decide whether the trend is real: move the bound if it is, or find what drives it."
+_FLAKY_STEP = "Widen the bound or add a tolerance, so that the check fails only when it matters."
 # Student's t of a slope that is worth a mention, and of one that chance all but never gives.
 _FAINT, _CLEAR = 2.8, 4.2
 
@@ -172,31 +173,28 @@ def flaky(case: Case) -> Iterator[Finding]:
         failed, spells = symptom.verdicts, symptom.spells
         if len(failed) < 4 or all(failed):
             continue
-        evidence = []
+        values = []
         if breach := symptom.breach:
-            index, reading = breach
-            values = [value for _, value in case.history.figures(symptom.check, index)]
-            strength = _within_noise(case, symptom, reading, values)
-            if strength:
-                low, high, now, bound = (
-                    _figure(symptom, value)
-                    for value in (min(values), max(values), reading.value, _bound(reading))
-                )
-                text = f"It has ranged from {low} to {high} and is now {now}; the bound is {bound}."
-                evidence.append(Evidence(text, case.history.earlier[-1].id))
+            values = [value for _, value in case.history.figures(symptom.check, breach[0])]
+            strength = _within_noise(case, symptom, breach[1], values)
         else:
             strength = 0.7 if spells >= 2 else 0
-        if not strength:
-            continue
-        tally = f"The check failed in {sum(failed) or 'none'} of {phrases.last_runs(len(failed))}."
-        yield Finding(
-            "flaky",
-            strength,
-            [symptom],
-            _flaky_summary(case, symptom),
-            [*evidence, Evidence(tally)],
-            "Widen the bound or add a tolerance, so that the check fails only when it matters.",
+        if strength:
+            summary, evidence = _flaky_summary(case, symptom), _record(case, symptom, values)
+            yield Finding("flaky", strength, [symptom], summary, evidence, _FLAKY_STEP)
+
+
+def _record(case: Case, symptom: Symptom, values: list[float]) -> Iterator[Evidence]:
+    if symptom.breach:
+        reading = symptom.breach[1]
+        low, high, now, bound = (
+            _figure(symptom, value)
+            for value in (min(values), max(values), reading.value, _bound(reading))
         )
+        text = f"It has ranged from {low} to {high} and is now {now}; the bound is {bound}."
+        yield Evidence(text, case.history.earlier[-1].id)
+    failed, runs = sum(symptom.verdicts) or "none", phrases.last_runs(len(symptom.verdicts))
+    yield Evidence(f"The check failed in {failed} of {runs}.")
 
 
 def _flaky_summary(case: Case, symptom: Symptom) -> str:

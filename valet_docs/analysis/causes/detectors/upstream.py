@@ -1,10 +1,12 @@
 """Trouble that arrived from another asset."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import attrgetter
 
 from valet_docs import wording
-from valet_docs.analysis.causes.case import Case, Feeds, Finding
+from valet_docs.analysis.causes.case import Case, Feeds, Finding, Symptom
 from valet_docs.analysis.causes.phrases import some
 from valet_docs.analysis.causes.values import folded
 from valet_docs.times import moment
@@ -58,29 +60,35 @@ def _inherited(case: Case, onset: Onset) -> Iterator[Finding]:
         summary = f"The problem with {some(shared)} began in {onset.asset} too, {gap}."
     if not symptoms:
         return
-    where = some(column or "the table as a whole" for column in onset.columns)
-    began = f"{wording.when(onset.run_time)}: {onset.suite} began to fail on {where}."
-    link = (
-        f"The config declares that {onset.asset} feeds {asset}."
-        if declared
-        else "The column name and the timing are the only link: no feed is declared."
+    unharmed = len(case.before) - bisect_right(
+        case.before, onset.run_time, key=attrgetter("run_time")
     )
-    evidence = [Evidence(began, onset.result_id), symptoms[0].failure, Evidence(link)]
-    unharmed = sum(run.run_time > onset.run_time for run in case.before)
     if unharmed > 1:
         strength = 0.75 if declared and shared else 0.5
-        evidence.append(Evidence(f"The {unharmed} runs in between did not have this failure."))
     step = f"Look at {onset.asset} first; once it is fixed, load and validate {asset} again."
     yield Finding(
         "upstream_failure",
         strength,
         symptoms,
         summary,
-        evidence,
+        _evidence(case, onset, symptoms[0], unharmed),
         step,
         circumstantial=not declared,
         tenuous=not shared and strength < 0.9,
     )
+
+
+def _evidence(case: Case, onset: Onset, symptom: Symptom, unharmed: int) -> Iterator[Evidence]:
+    where = some(column or "the table as a whole" for column in onset.columns)
+    began = f"{wording.when(onset.run_time)}: {onset.suite} began to fail on {where}."
+    yield Evidence(began, onset.result_id)
+    yield symptom.failure
+    if case.result.asset in case.feeds:
+        yield Evidence(f"The config declares that {onset.asset} feeds {case.result.asset}.")
+    else:
+        yield Evidence("The column name and the timing are the only link: no feed is declared.")
+    if unharmed > 1:
+        yield Evidence(f"The {unharmed} runs in between did not have this failure.")
 
 
 @lru_cache(maxsize=4096)
