@@ -2,7 +2,9 @@
 
 import glob
 import os
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from hashlib import file_digest
 from io import BufferedIOBase
 from typing import IO, Any, NamedTuple, cast
@@ -127,6 +129,17 @@ def _remote_stat(info: Mapping[str, Any]) -> Stat:
 
 
 Files = LocalFiles | RemoteFiles
+
+
+def read_ahead(paths: Iterable[str]) -> None:
+    """Have the disk fetch local files together, so that reading them in turn does not wait."""
+    for path in paths if sys.platform == "linux" else ():
+        with suppress(OSError):  # reading it will say what is wrong
+            descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+            try:
+                os.posix_fadvise(descriptor, 0, 2**20, os.POSIX_FADV_WILLNEED)
+            finally:
+                os.close(descriptor)
 
 
 def sha256_of(file: IO[bytes]) -> str:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from valet_docs import privacy, readers
 from valet_docs.analysis.rows import Describer
-from valet_docs.files import Storage
+from valet_docs.files import Storage, read_ahead
 from valet_docs.model import Result
 from valet_docs.pipeline.audience import Audience, is_unowned
 from valet_docs.pipeline.configure import selectors_in_use
@@ -51,6 +51,7 @@ class Reading(Struct, frozen=True):
 
     def read(self, inputs: list[Item | Copy]) -> list[Haul]:
         describer = Describer(self.settings)
+        read_ahead(one.url for one in inputs if isinstance(one, Item) and "://" not in one.url)
         hauls = [Haul() for _ in inputs]
         wanted = (
             (haul, result)

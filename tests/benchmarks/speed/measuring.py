@@ -23,9 +23,12 @@ class Figure(NamedTuple):
     met: bool | None = None
 
 
+def against_gx(ours, theirs):
+    return f"{ours:.2f} s against GX's {theirs:.1f} s: {theirs / ours:.1f}x"
+
+
 def at_least(work, ours, theirs, ratio):
-    measured = f"{ours:.2f} s against GX's {theirs:.1f} s: {theirs / ours:.0f}x"
-    return Figure(work, measured, f"at least {ratio}x", theirs / ours >= ratio)
+    return Figure(work, against_gx(ours, theirs), f"at least {ratio}x", theirs / ours >= ratio)
 
 
 def at_most(work, ours, baseline, ratio):
@@ -55,8 +58,8 @@ def seconds(*arguments, program=VALET_DOCS, watch=None):
     return elapsed
 
 
-def seconds_and_megabytes(*arguments):
-    """The peak is of all the command's processes together, with shared pages counted once."""
+def peak_megabytes(*arguments):
+    """Of all the command's processes together, shared pages counted once. Watching slows it."""
     samples = []
 
     def sample(process):
@@ -65,7 +68,8 @@ def seconds_and_megabytes(*arguments):
             family = [parent, *parent.children(recursive=True)]
             samples.append(sum(member.memory_full_info().pss for member in family))
 
-    return seconds(*arguments, watch=sample), max(samples) / 1e6
+    seconds(*arguments, watch=sample)
+    return max(samples) / 1e6
 
 
 def median(measure, times=3):

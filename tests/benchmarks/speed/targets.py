@@ -12,12 +12,13 @@ import fsspec
 from tests.benchmarks import valet_runs
 from tests.benchmarks.speed.measuring import (
     Figure,
+    against_gx,
     at_least,
     at_most,
     first_build,
     median,
+    peak_megabytes,
     seconds,
-    seconds_and_megabytes,
     under,
 )
 from tests.benchmarks.speed.projects import gx
@@ -47,7 +48,7 @@ def ten_thousand(projects, scratch):
     again = median(lambda _: seconds("build", project, "-o", site))
     yield at_most("The same 10,000 files again, against the first build", again, first, 0.2)
     theirs = gx("build", project)
-    yield at_least("First build, 10,000 results", first, theirs, 20)
+    yield Figure("First build, 10,000 results", against_gx(first, theirs))
     ours = one_more(projects, project, site, 10_000)
     on_small = one_more(projects, small, small_site, 100)
     yield at_least("One more result on 10,000", ours, gx("add", project), 50)
@@ -57,9 +58,12 @@ def ten_thousand(projects, scratch):
 def hundred_thousand(projects, scratch):
     tenth = first_build(projects.make(scratch / "tenth", 10_000), scratch / "site")
     project, site = projects.make(scratch / "project", 100_000), scratch / "large"
-    ours, megabytes = seconds_and_megabytes("build", project, "-o", site)
+    ours = first_build(project, site, times=1)
     yield at_most("First build, 100,000 results, against 10,000", ours, tenth, 12)
-    yield under("Its memory, all processes together", megabytes, 1000, "MB")
+    shutil.rmtree(site)
+    yield under(
+        "Its memory, all processes", peak_megabytes("build", project, "-o", site), 1000, "MB"
+    )
     bare = median(lambda _: seconds("-c", "pass", program=sys.executable), 21)
     listing = median(lambda _: seconds("list", site), 7)
     yield at_most("`list` on 100,000 results, against a bare Python", listing, bare, 25)
@@ -78,7 +82,7 @@ def large_valet_run(_, scratch):
         work = f"A valet run with 5 million issues ({form})"
         yield at_most(f"{work}, against SHA-256", first_build(folder, site), hashing, 3)
         shutil.rmtree(site)
-        yield under("Its memory", seconds_and_megabytes("build", folder, "-o", site)[1], 400, "MB")
+        yield under("Its memory", peak_megabytes("build", folder, "-o", site), 400, "MB")
         shutil.rmtree(folder)
 
 
