@@ -20,11 +20,12 @@ def file(tmp_path):
     "saved",
     [
         CONFIG.replace("\n", "\r\n").encode(),
+        CONFIG.replace("\n", "\r").encode(),
         codecs.BOM_UTF8 + CONFIG.encode(),
         CONFIG.encode("utf-16"),
         f"\n\n{CONFIG.strip()}".encode(),
     ],
-    ids=["crlf", "bom", "utf-16", "blank lines"],
+    ids=["crlf", "cr", "bom", "utf-16", "blank lines"],
 )
 def test_as_people_save_it(file, saved):
     file.write_bytes(saved)
@@ -56,6 +57,8 @@ def test_as_people_save_it(file, saved):
         ('base_url = "https://me:pw@example.com"', "cannot hold a login"),
         ('guides = ["absent.md"]', "absent.md (named in"),
         ("title = ", "line 1"),
+        ('title =\xa0"a"', "found no-break space"),
+        ("title = “a”", "found left double quotation mark"),
     ],
 )
 def test_mistakes_are_named(file, text, message):

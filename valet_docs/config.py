@@ -99,14 +99,28 @@ def load_config(path: Address | None) -> Config:
     """Read the named file, else valet-docs.toml in the current folder if there is one."""
     if path is None and not os.path.exists(DEFAULT_FILE):
         return Config()
-    import tomllib
-
     file = Path(path or DEFAULT_FILE)
     with _blaming(file):
-        document = tomllib.loads(_text(file))
+        document = _parse(_text(file))
         _reject_unknown_keys(document, ConfigFile, "")
         _reject_misplaced_keys(document)
         return _interpret(msgspec.convert(msgspec.to_builtins(document), ConfigFile), file.parent)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"line (\d+), column (\d+)", str(error))
+        found = place and text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not found:
+            raise
+        # Text pasted from a page brings curly quotes and no-break spaces, which are hard to see.
+        from unicodedata import name
+
+        raise ValueError(f"{error}: found {name(found, repr(found)).lower()}") from error
 
 
 @contextmanager
@@ -125,7 +139,7 @@ def _text(file: Path) -> str:
     try:
         # Windows editors and PowerShell save text with the same marks as they do JSON.
         content = file.read_bytes()
-        return content.decode(json.detect_encoding(content)).replace("\r\n", "\n")
+        return re.sub(r"\r\n?", "\n", content.decode(json.detect_encoding(content)))
     except UnicodeDecodeError as error:
         raise ValueError(f"{file.name} is not UTF-8 text; save it as UTF-8") from error
 
