@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export GX_ANALYTICS_ENABLED := false
 
-.PHONY: demo test lint bench docs chromium
+.PHONY: demo test lint bench causes docs chromium
 
 demo: .venv/installed
 	$(BIN)/valet-docs build example_site/inputs --config example_site/valet-docs.toml \
@@ -18,6 +18,9 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev .venv-gx/installed chromium
 	$(BIN)/python -m tests.benchmarks.speed $(ARGS)
+
+causes: .venv/installed-dev .venv-gx/installed
+	$(BIN)/python -m tests.benchmarks.causes --gx-python .venv-gx/bin/python $(ARGS)
 
 docs: .venv/installed-dev
 	$(BIN)/python -m tests.support.command_reference > docs/commands.md
