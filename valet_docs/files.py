@@ -47,9 +47,6 @@ class LocalFiles:
     def url(self, path: str) -> str:
         return os.path.abspath(path).replace(os.sep, "/")
 
-    def is_dir(self, path: str) -> bool:
-        return os.path.isdir(path)
-
     def stat(self, path: str) -> Stat:
         found = os.stat(path)
         version = f"{found.st_size}-{found.st_mtime_ns}-{found.st_ctime_ns}"
@@ -81,9 +78,8 @@ class RemoteFiles:
 
         options = dict(storage.get(protocol, {}))
         if protocol == "s3":
-            options["config_kwargs"] = {"max_pool_connections": 32} | options.get(
-                "config_kwargs", {}
-            )
+            given = options.get("config_kwargs", {})
+            options["config_kwargs"] = {"max_pool_connections": 32} | given
             # One request for each read, not a size probe and then ranges.
             options.setdefault("max_concurrency", 1)
         if protocol == "gs":
@@ -105,14 +101,8 @@ class RemoteFiles:
     def url(self, path: str) -> str:
         return f"{self.protocol}://{path}"
 
-    def is_dir(self, path: str) -> bool:
-        return bool(self.fs.isdir(path))
-
     def stat(self, path: str) -> Stat:
         return _remote_stat(self.fs.info(path))
-
-    def glob(self, pattern: str) -> list[str]:
-        return sorted(self.fs.glob(pattern))
 
     def walk(self, folder: str) -> Iterator[Stat]:
         for name, info in sorted(self.fs.find(folder, detail=True).items()):

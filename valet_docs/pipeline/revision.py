@@ -76,7 +76,7 @@ class Revision:
         signature = f"{__version__} {look.theme.fingerprint}"
         afresh = self._afresh or (root.look, root.settings) != (signature, self.settings)
         if afresh or any(urls.owner(path)[0] == "asset" for path in draft.suspects):
-            from valet_docs.render.renderer import build_assets
+            from valet_docs.render.assets import build_assets
 
             assets, files = build_assets(look.theme, self.settings)
             draft.put_shared(files)
@@ -84,9 +84,8 @@ class Revision:
         if afresh:
             root.look, root.settings, draft.revised = signature, self.settings, True
             self._refresh()
-        Derivation(draft, self._planner, replace(look, assets=root.assets), self.workers).run(
-            borrowed
-        )
+        look = replace(look, assets=root.assets)
+        Derivation(draft, self._planner, look, self.workers).run(borrowed)
 
     def _refresh(self) -> None:
         """Mask and describe every stored result again, and plan as if the site had no pages."""

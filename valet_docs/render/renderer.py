@@ -8,7 +8,6 @@ import msgspec
 
 from valet_docs import ids, wording
 from valet_docs.render import charts, documents, listing, markdown, overview, phrases, totals, urls
-from valet_docs.render.assets import build_assets
 from valet_docs.render.checks import arrange, sentences_of
 from valet_docs.render.filters import is_web_address
 from valet_docs.render.fragments import Fragments
@@ -20,8 +19,6 @@ from valet_docs.render.urls import File
 from valet_docs.settings import Settings
 from valet_docs.version import __version__
 from valet_docs.views import GroupView, LogEntry, ResultView, Row, SeriesView, SiteView
-
-__all__ = ["File", "Renderer", "build_assets"]
 
 _encode = msgspec.json.Encoder().encode
 
@@ -86,12 +83,11 @@ class Renderer:
             ),
             runs=totals.runs(view.rows),
         )
+        place = f" ({scope.environment})" if scope.environment else ""
         badge = self._file(
             "badge.svg",
             urls.group_badge(scope.group_id),
-            label=f"{scope.rule_group} ({scope.environment})"
-            if scope.environment
-            else scope.rule_group,
+            label=scope.rule_group + place,
             tone="not_evaluated" if view.state.retired else standing.tone,
             message="retired" if view.state.retired else phrases.WORDS[standing.tone].lower(),
             time=standing.run_time,

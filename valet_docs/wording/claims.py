@@ -21,10 +21,6 @@ class Claim(Struct, frozen=True):
         """is never blank."""
         return self._conjugated(self.adverb, self.plural)
 
-    def statement(self) -> str:
-        """email is never blank."""
-        return f"{self.subject} {self.predicate()}"
-
     def expectation(self) -> str:
         """email never to be blank."""
         negation = self.adverb if self.adverb != "always" else ""

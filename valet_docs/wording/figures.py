@@ -69,11 +69,11 @@ def percentage(points: float, limits: Sequence[float] = ()) -> str:
     return exact(rounded(points, (100, *limits), places=1)) + "%"
 
 
-def plural(count: float, noun: str, nouns: str = "") -> str:
-    """1 row, 1,200 rows, 2 batches. Give `nouns` for an irregular plural."""
+def plural(count: float, noun: str) -> str:
+    """1 row, 1,200 rows, 2 batches."""
     if count == 1:
         return f"1 {noun}"
-    return f"{number(count)} {nouns or with_s(noun)}"
+    return f"{number(count)} {with_s(noun)}"
 
 
 def with_s(word: str) -> str:

@@ -79,9 +79,9 @@ def listing(items: Any, joiner: str = "and", spell: Callable[[Any], str] = value
     return f"{shown} … and {len(items) - LIST_LIMIT:,} more"
 
 
-def names(items: Any, joiner: str = "and") -> str:
+def names(items: Any) -> str:
     """Names of columns or types, exactly as they are spelled."""
-    return items if isinstance(items, str) else listing(items, joiner, str)
+    return items if isinstance(items, str) else listing(items, spell=str)
 
 
 def _cut(words: Sequence[str]) -> str:
