@@ -14,7 +14,7 @@ ROW_KINDS = frozenset(
         "present",  # the field exists in the record
         "not_blank",  # text with a character other than a space
         "unique",  # with several columns, their combination
-        "between",  # bounds
+        "between",  # bounds, timezone
         "length",  # bounds; an exact length has min == max
         "in_set",  # values; "equals" is a set of one
         "not_in_set",  # values
@@ -60,12 +60,18 @@ SCHEMA_KINDS = frozenset(
     }
 )
 
+# Judged by the author's own SQL.
+QUERY_KINDS = frozenset(
+    {
+        "query",  # it returns no rows; sql
+        "query_comparison",  # two queries agree; sql, other_sql, other_source
+    }
+)
+
 # The remaining kinds:
-#   "query"             the author's SQL returns no rows; sql
-#   "query_comparison"  two queries agree; sql, other_sql, other_source
-#   "ingest"            rows can be read; problem ("type", "null", "missing_field", "extra_field",
-#                       "malformed" or "schema"); the columns are those seen to fail
-#   "custom"            anything else; the producer's own parameters
+#   "ingest"  rows can be read; problem ("type", "null", "missing_field", "extra_field",
+#             "malformed" or "schema"); the columns are those seen to fail
+#   "custom"  anything else; the producer's own parameters
 
 # Metrics whose value is, or gives away, a value of the column.
 VALUE_METRICS = frozenset({"min", "max", "mean", "median", "stdev", "sum"})

@@ -4,6 +4,7 @@ Cell values and parameters are JSON values. Dates, and the numbers that JSON can
 ("Infinity", "NaN"), are text. Times are text in the fixed-width form of `times.stamp`.
 """
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -143,6 +144,11 @@ class Comment(Data):
     body: str
     created_at: str
     edited_at: str = ""
+
+
+def oldest_first(comments: Iterable[Comment]) -> tuple[Comment, ...]:
+    """The order in which a result keeps its comments."""
+    return tuple(sorted(comments, key=lambda comment: (comment.created_at, comment.id)))
 
 
 class Input(Data):

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from valet_docs.model import MASKED, Check, Comment, Result, Sample
+from valet_docs.model import MASKED, Check, Comment, Result, Sample, oldest_first
 
 
 class Contradiction(Exception):
@@ -108,8 +108,7 @@ def _fullness(result: Result) -> tuple[int, int, int]:
 
 def _comments(comments: Iterable[Comment], deleted: tuple[str, ...]) -> tuple[Comment, ...]:
     latest = {c.id: c for c in sorted(comments, key=lambda comment: comment.edited_at)}
-    kept = (comment for comment in latest.values() if comment.id not in deleted)
-    return tuple(sorted(kept, key=lambda comment: (comment.created_at, comment.id)))
+    return oldest_first(comment for comment in latest.values() if comment.id not in deleted)
 
 
 def _names(stored: Result, given: Result) -> dict[str, Any]:

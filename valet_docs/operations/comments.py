@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from valet_docs import ids, privacy, times
 from valet_docs.errors import ValetDocsError
 from valet_docs.files import Address
-from valet_docs.model import Comment, Result
+from valet_docs.model import Comment, Result, oldest_first
 from valet_docs.operations import log
 from valet_docs.operations.actors import author_email
 from valet_docs.operations.amending import amend
@@ -38,8 +38,7 @@ def add_comment(
     comment = Comment(comment_id, author_email(options.get("author")), _body(text), times.now())
 
     def add(_: Revision, __: Row, result: Result) -> Result:
-        comments = sorted((*result.comments, comment), key=lambda one: (one.created_at, one.id))
-        return replace(result, comments=tuple(comments))
+        return replace(result, comments=oldest_first((*result.comments, comment)))
 
     return _change(site, comment_id, add, options)
 

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from valet_docs.kinds import AGGREGATE_KINDS, COUNT_METRICS, ROW_KINDS, SCHEMA_KINDS
+from valet_docs.kinds import AGGREGATE_KINDS, COUNT_METRICS, QUERY_KINDS, ROW_KINDS, SCHEMA_KINDS
 from valet_docs.memo import per_rule
 from valet_docs.model import MASKED, Assertion, Condition, Rule
 from valet_docs.privacy.cleaning import clean_document, clean_setting, hidden
@@ -19,8 +19,8 @@ from valet_docs.privacy.sql import names_masked_column, without_literals
 # computed from a column's values, "cells" are its values, and "unknown" could be anything.
 Observes = Literal["layout", "count", "summary", "cells", "quantiles", "unknown"]
 
-_KNOWN_KINDS = ROW_KINDS | AGGREGATE_KINDS | SCHEMA_KINDS | {"query", "query_comparison", "ingest"}
-_COUNTING_KINDS = frozenset({"row_count_matches", "distribution", "query", "query_comparison"})
+_KNOWN_KINDS = ROW_KINDS | AGGREGATE_KINDS | SCHEMA_KINDS | QUERY_KINDS | {"ingest"}
+_COUNTING_KINDS = QUERY_KINDS | {"row_count_matches", "distribution"}
 _VALUE_PARAMS = frozenset({"values", "ranges", "total", "schema"})
 _BOUNDS = frozenset({"min", "max", "tolerance"})
 _NAME_PARAMS = frozenset({"types", "names", "source_columns"})

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from valet_docs import ids
 from valet_docs.errors import InputError
-from valet_docs.model import Caveat, Comment, Result
+from valet_docs.model import Caveat, Comment, Result, oldest_first
 from valet_docs.readers.base import Finding, Problem
 from valet_docs.readers.context import Context
 from valet_docs.readers.dates import read_time
@@ -108,4 +108,4 @@ def _comments(row: Json, result: Result) -> tuple[Comment, ...]:
         own_id = text(entry.get("id"))
         key = ids.for_comment(result.id, *((own_id,) if own_id else (author, time, body)))
         comments[key] = Comment(key, author, body, time or result.run_time)
-    return tuple(sorted(comments.values(), key=lambda comment: (comment.created_at, comment.id)))
+    return oldest_first(comments.values())

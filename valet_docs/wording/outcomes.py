@@ -1,6 +1,6 @@
 """How a check went: a few words for its line, and a conclusion for its panel."""
 
-from valet_docs.kinds import AGGREGATE_KINDS, SCHEMA_KINDS
+from valet_docs.kinds import AGGREGATE_KINDS, QUERY_KINDS, SCHEMA_KINDS
 from valet_docs.model import Check, Rule
 from valet_docs.wording.figures import hundredfold, percentage, plural
 from valet_docs.wording.findings import found
@@ -8,7 +8,6 @@ from valet_docs.wording.sentences import clause, expectation
 from valet_docs.wording.text import continued, is_masked, series
 
 _WHOLE_KINDS = AGGREGATE_KINDS | SCHEMA_KINDS
-_QUERY_KINDS = ("query", "query_comparison")
 _NOT_RUN = {"error": "could not run", "not_evaluated": "not evaluated"}
 # Labels in `Check.counts` of rows that a pass says nothing about.
 _UNJUDGED = {"Trusted unread": "trusted unread", "Unevaluable": "could not be judged"}
@@ -73,7 +72,7 @@ def conclusion(check: Check) -> str:
         lead = f"{rule.description.rstrip('.')}: expected" if rule.description else "Expected"
         return f"{lead} {expectation(rule)}, {ending}"
     # "4 rows failed: the query returns no rows" would contradict itself.
-    reads_as_fact = is_whole or kind in _QUERY_KINDS or not check.failed_count
+    reads_as_fact = is_whole or kind in QUERY_KINDS or not check.failed_count
     if reads_as_fact and kind not in ("", "custom") and check.status != "pass":
         claim = rule.description or f"expected {expectation(rule)}"
     if check.failed_count:
@@ -97,9 +96,8 @@ def _ending(check: Check, kind: str) -> str:
         other, absent = _differences(check)
         lacks = f"{plural(absent, 'listed value')} {'is' if absent == 1 else 'are'} missing"
         if other:
-            return f"but found {plural(other, 'other value')}" + (
-                f", and {lacks}" if absent else ""
-            )
+            also = f", and {lacks}" if absent else ""
+            return f"but found {plural(other, 'other value')}{also}"
         if absent:
             return f"but {lacks}"
     if 0 < len(check.findings) <= _MOST_FINDINGS and (kind in SCHEMA_KINDS or not observed):

@@ -8,6 +8,7 @@ from valet_docs.model import Assertion, Check, Rule
 
 _UNDEFINED = Assertion("custom")
 
+BLANK_KINDS = ("not_null", "not_blank", "present")
 # Metrics that grow and shrink with the number of rows.
 ADDITIVE_METRICS = frozenset(
     {"row_count", "sum", "distinct_count", "null_count", "missing_count", "blank_count"}
@@ -32,7 +33,7 @@ class Reading(NamedTuple):
 def claim(rule: Rule) -> Assertion:
     """The rule's main assertion. A guard against blanks is secondary to what it accompanies."""
     for assertion in rule.assertions:
-        if assertion.kind not in ("not_null", "not_blank", "present"):
+        if assertion.kind not in BLANK_KINDS:
             return assertion
     return rule.assertions[0] if rule.assertions else _UNDEFINED
 

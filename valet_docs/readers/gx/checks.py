@@ -6,6 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from valet_docs import wording
+from valet_docs.kinds import QUERY_KINDS
 from valet_docs.model import SAMPLE_LIMIT, Assertion, Check, CheckStatus, Query
 from valet_docs.readers.fields import Json, count, kept, mapping, sequence, text, truth, wrong_type
 from valet_docs.readers.gx import evidence
@@ -13,7 +15,6 @@ from valet_docs.readers.gx.details import read_details
 from valet_docs.readers.gx.rules import own_kwargs, read_rule, seniority
 
 _UNDEFINED = Assertion("custom")
-_ABOUT_QUERIES = frozenset({"query", "query_comparison"})
 _COLUMNS_NAMED = 10
 
 
@@ -77,7 +78,7 @@ def _read_check(entry: Any, index: int) -> Check:
         check.unit, check.missing_count = "values", None
     if kind == "query" and check.failed_count is None:
         check.failed_count = check.observed
-    if kind in _ABOUT_QUERIES or "rendered_sql" in result:
+    if kind in QUERY_KINDS or "rendered_sql" in result:
         check.queries = _own_queries(assertion, result)
     if status != "pass":
         check.error = error
@@ -165,4 +166,4 @@ def _about_columns(names: list[str], state: str) -> tuple[str, ...]:
         return tuple(f"Column {name} is {state}" for name in names)
     if len(names) > _COLUMNS_NAMED + 1:
         names = [*names[:_COLUMNS_NAMED], f"{len(names) - _COLUMNS_NAMED:,} more"]
-    return (f"Columns {', '.join(names[:-1])} and {names[-1]} are {state}",)
+    return (f"Columns {wording.series(names)} are {state}",)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Any, Literal
 
-from valet_docs.kinds import ROW_KINDS
+from valet_docs.kinds import QUERY_KINDS, ROW_KINDS
 from valet_docs.model import SAMPLE_LIMIT, Assertion, Check, Sample, SampleRow, Spread
 from valet_docs.readers.fields import Json, count, kept, mapping, sequence, text
 
@@ -160,7 +160,7 @@ def hashable(value: Any) -> Any:
 
 
 def why_none(assertion: Assertion, result: Json) -> str:
-    if assertion.kind in ("query", "query_comparison"):
+    if assertion.kind in QUERY_KINDS:
         return 'GX did not record the rows. Run it with result_format="COMPLETE" to capture them.'
     if assertion.kind in DISTINCT_KINDS:
         return 'GX did not record the values. Run it with result_format="SUMMARY" to capture them.'

@@ -14,6 +14,7 @@ from valet_docs.readers.dates import from_epoch, read_time, recorded_time
 from valet_docs.readers.fields import Json, count, mapping, text, truth, wrong_type
 from valet_docs.readers.gx.batches import read_batch
 from valet_docs.readers.gx.checks import read_checks
+from valet_docs.wording import plural
 
 _STORE_PATH = r"/([^/]+)/(\d{8}T\d{6}\.\d{6}Z)/[^/]+$"
 _STORE = "its folder in the GX store"
@@ -195,7 +196,7 @@ def _passes_left_out(document: Json, checks: list[Check]) -> str:
         return "any checks"
     passed = count(statistics.get("successful_expectations"))
     only_failures = count(statistics.get("unsuccessful_expectations")) == len(checks)
-    return _checks(passed) if passed and only_failures else ""
+    return plural(passed, "check") if passed and only_failures else ""
 
 
 def _caveats(
@@ -211,17 +212,10 @@ def _caveats(
         if row_count == 0:
             caveats.append(Caveat("no_rows", "The data has no rows, so no values were tested."))
         if not_run := tally["error"] + tally["not_evaluated"]:
-            caveats.append(Caveat("checks_not_run", f"{_checks(not_run)} did not run."))
+            caveats.append(Caveat("checks_not_run", f"{plural(not_run, 'check')} did not run."))
         if failed := tally["warn"] + tally["fail"]:
-            caveats.append(Caveat("warnings", f"{_checks(failed)} did not hold."))
+            caveats.append(Caveat("warnings", f"{plural(failed, 'check')} did not hold."))
     elif tally["warn"] and not tally["fail"] and not tally["error"]:
-        caveats.append(
-            Caveat(
-                "warnings", "Only checks below error level did not hold; GX counts that a failure."
-            )
-        )
+        reason = "Only checks below error level did not hold; GX counts that a failure."
+        caveats.append(Caveat("warnings", reason))
     return tuple(caveats)
-
-
-def _checks(number: int) -> str:
-    return "1 check" if number == 1 else f"{number:,} checks"

@@ -7,6 +7,7 @@ from typing import Any, Literal
 import msgspec
 
 from valet_docs import ids
+from valet_docs.kinds import QUERY_KINDS
 from valet_docs.model import Assertion, Condition, Rule
 from valet_docs.readers.fields import Json, kept, mapping, sequence, text
 from valet_docs.readers.gx.assertions import read_assertion
@@ -85,7 +86,7 @@ def _paragraphs(notes: Any) -> list[str]:
 def _rule_id(name: str, assertion: Assertion, condition: Condition | None, description: str) -> str:
     params = assertion.params
     subject = ""
-    if assertion.kind in ("query", "query_comparison"):
+    if assertion.kind in QUERY_KINDS:
         sql = re.sub(_SQL_LITERAL, "?", text(params.get("sql")))
         subject = description or " ".join(sql.lower().split())
     elif assertion.kind == "row_count_matches":

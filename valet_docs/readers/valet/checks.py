@@ -16,7 +16,7 @@ UNEVALUABLE = "Unevaluable"
 TRUSTED = "Trusted unread"
 MOST_FINDINGS = 50
 
-_REJECTED = "The input's columns were rejected, so no rows were checked."
+REJECTED = "The input's columns were rejected, so no rows were checked."
 _GATES = frozenset({"columns_exist", "schema_matches"})
 _INGEST_PROBLEMS = frozenset(
     {"type", "null", "missing_field", "extra_field", "malformed", "schema"}
@@ -160,7 +160,7 @@ def _count_rows(check: Check, summary: Summary) -> None:
 def _why_not_evaluated(check: Check, summary: Summary, pipeline: Pipeline) -> str:
     rule = check.rule
     if summary.rejected:
-        return _REJECTED
+        return REJECTED
     if rule.name in pipeline.rules and not rule.assertions:
         return "The rule has no checks."
     if rule.assertions and all(assertion.kind in _GATES for assertion in rule.assertions):
@@ -175,7 +175,7 @@ def _why_not_evaluated(check: Check, summary: Summary, pipeline: Pipeline) -> st
 def _dataset_check(result: DatasetResult, pipeline: Pipeline, issues: list[Issue]) -> Check:
     rule = pipeline.dataset_rules.get(result.code) or _undefined_metric(result, issues)
     if result.status == "not_evaluated":
-        reason = _REJECTED if result.reason == "SCHEMA_REJECTED" else result.reason
+        reason = REJECTED if result.reason == "SCHEMA_REJECTED" else result.reason
         return Check(rule, "not_evaluated", error=reason)
     check = Check(rule, "pass" if result.status == "pass" else _failure(rule))
     check.counts = _counts(result.not_applicable, result.unevaluable)

@@ -13,6 +13,7 @@ import msgspec
 
 from valet_docs.errors import InputError
 from valet_docs.files import Files
+from valet_docs.readers.fields import printable
 from valet_docs.readers.valet.blocks import Part, checked_blocks
 from valet_docs.readers.valet.documents import Manifest, Ref, Summary, parse, shaped
 
@@ -50,7 +51,7 @@ class RunFolder:
     @property
     def location(self) -> str:
         """The folder's absolute path or URL, with any byte that is not text made harmless."""
-        return self.files.url(self.path).encode(errors="replace").decode()
+        return printable(self.files.url(self.path))
 
     def of_kind(self, *kinds: str) -> list[Part]:
         """Parts in the order they were written, which within a kind is the order of rows."""

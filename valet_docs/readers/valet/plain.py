@@ -6,6 +6,7 @@ from typing import Any
 
 from valet_docs.errors import InputError
 from valet_docs.readers.base import Finding, Problem, ReadOptions
+from valet_docs.readers.fields import printable
 from valet_docs.readers.valet.documents import INGEST, REPORT_VERSION, Summary, number, shaped
 from valet_docs.readers.valet.results import from_stdout
 
@@ -19,7 +20,7 @@ _BLOCKS = ("check_stats", "stats")
 
 def read_plain(text: str, path: str, options: ReadOptions) -> Iterator[Finding]:
     """One finding for each summary in the text."""
-    lines = re.split(r"\r*\n|\r", text.encode(errors="replace").decode().lstrip("\ufeff"))
+    lines = re.split(r"\r*\n|\r", printable(text).lstrip("\ufeff"))
     starts = [at for at, line in enumerate(lines) if line.rstrip().endswith(TITLE)]
     if not starts:
         yield Problem(path, f"This valet summary has no line {TITLE}")

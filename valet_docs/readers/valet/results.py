@@ -11,10 +11,11 @@ from valet_docs.model import Caveat, Check, Input, Origin, Result, Status
 from valet_docs.readers import paths
 from valet_docs.readers.base import ReadOptions
 from valet_docs.readers.valet import names
-from valet_docs.readers.valet.checks import NOT_APPLICABLE, UNEVALUABLE, build_checks
+from valet_docs.readers.valet.checks import NOT_APPLICABLE, REJECTED, UNEVALUABLE, build_checks
 from valet_docs.readers.valet.documents import Source, Summary
 from valet_docs.readers.valet.facts import run_facts
 from valet_docs.readers.valet.rules import Pipeline
+from valet_docs.wording import plural
 
 PRODUCER = "valet"
 
@@ -116,12 +117,7 @@ def known_caveats(result: Result) -> tuple[Caveat, ...]:
 
 def warnings(checks: list[Check]) -> Iterator[Caveat]:
     if count := sum(check.status == "warn" for check in checks):
-        subject = "1 check" if count == 1 else f"{count:,} checks"
-        yield Caveat("warnings", f"{subject} at warning level did not hold.")
-
-
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"
+        yield Caveat("warnings", f"{plural(count, 'check')} at warning level did not hold.")
 
 
 def _version(source: Source) -> str:
@@ -133,15 +129,14 @@ def _version(source: Source) -> str:
 def _caveats(summary: Summary, checks: list[Check]) -> Iterator[Caveat]:
     warned = list(warnings(checks))
     if summary.warn and not warned:
-        warned = [Caveat("warnings", f"{_rows(summary.warn)} had warnings.")]
+        warned = [Caveat("warnings", f"{plural(summary.warn, 'row')} had warnings.")]
     yield from warned
     trusted = summary.coverage.metadata_claimed_rows
     if trusted:
-        text = f"{_rows(trusted)} passed on Parquet footer statistics, trusted unread."
+        text = f"{plural(trusted, 'row')} passed on Parquet footer statistics, trusted unread."
         yield Caveat("trusted_unread", text)
     if summary.rejected:
-        text = "The input's columns were rejected, so no rows were checked."
-        yield Caveat("schema_incompatible", text)
+        yield Caveat("schema_incompatible", REJECTED)
     elif not summary.total and not trusted:
         yield Caveat("no_rows", "The input had no rows.")
     elif summary.validation == "pass":

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from valet_docs.analysis.causes import phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
-from valet_docs.analysis.causes.checks import claim, failure_share, is_stray
+from valet_docs.analysis.causes.checks import BLANK_KINDS, claim, failure_share, is_stray
 from valet_docs.analysis.causes.values import is_blank, listed, median, number
 from valet_docs.model import Check, Result
 from valet_docs.views import Evidence
 
-_BLANK_KINDS = ("not_null", "not_blank", "present")
 _BLANK_METRICS = ("null_", "missing_", "blank_", "non_null_")
 
 
@@ -64,7 +63,7 @@ def _finding(
 def _is_about_blanks(symptom: Symptom, column: str) -> bool:
     if symptom.raised:
         return False
-    if symptom.kind in _BLANK_KINDS or symptom.metric.startswith(_BLANK_METRICS):
+    if symptom.kind in BLANK_KINDS or symptom.metric.startswith(_BLANK_METRICS):
         return True
     if symptom.claim.params.get("problem") in ("null", "missing_field"):
         return True
@@ -106,7 +105,7 @@ def blank_jump(case: Case, column: str) -> tuple[float, float, int] | None:
     """The column's share of blanks, its usual share and the runs behind that, if it leapt."""
     for check in case.checks_on(column):
         now = _blank_share(case.result, check)
-        if not now or (is_stray(check) and claim(check.rule).kind in _BLANK_KINDS):
+        if not now or (is_stray(check) and claim(check.rule).kind in BLANK_KINDS):
             continue
         past = case.past(check)[-10:]
         usual = [share for run, old in past if (share := _blank_share(run, old)) is not None]
@@ -127,7 +126,7 @@ def _blank_share(run: Result, check: Check) -> float | None:
     assertion = claim(check.rule)
     if len(assertion.columns) != 1:
         return None
-    if assertion.kind in _BLANK_KINDS:
+    if assertion.kind in BLANK_KINDS:
         return failure_share(check)
     if check.missing_count is not None and check.evaluated_count:
         return check.missing_count / check.evaluated_count
