@@ -7,7 +7,7 @@ from msgspec import Struct
 
 
 class Selectable(Protocol):
-    """A rule, or a list's brief account of one."""
+    """What a selector needs of `model.Rule`, which this module cannot import."""
 
     @property
     def id(self) -> str: ...

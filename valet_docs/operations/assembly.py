@@ -153,15 +153,10 @@ class Assembly:
             )
         for result_id in () if audience.selections else set(pruned).difference(still_here):
             ids.put(result_id, "")
-        ours = (
-            entry
-            for entry in (
-                log.excerpt(other.root.log, audience.takes)
-                if audience.selections
-                else other.root.log
-            )
-            if not (still_here and entry.action == "prune")
-        )
+        lines = other.root.log
+        if audience.selections:
+            lines = log.excerpt(lines, audience.takes)
+        ours = (entry for entry in lines if not (still_here and entry.action == "prune"))
         if unknown := [entry for entry in ours if entry not in self._root.log]:
             self._root.log = sorted([*self._root.log, *unknown], key=lambda entry: entry.time)
             draft.revised = True

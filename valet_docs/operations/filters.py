@@ -112,11 +112,8 @@ class Matches:
                     yield entry
 
     def tallies(self) -> list[tuple[Scope, Tally]]:
-        filters, digests, timeline = (
-            self._filters,
-            self._catalog.root.digests,
-            self._catalog.timeline,
-        )
+        filters = self._filters
+        digests, timeline = self._catalog.root.digests, self._catalog.timeline
         partly = {
             place
             for place in self._places

@@ -106,9 +106,8 @@ def _by_owner(rows: list[Row]) -> dict[Scope, list[Row]]:
     few = len({row.scope.group_id for row in rows}) <= _GROUPS_LOGGED
     parts: dict[Scope, list[Row]] = {}
     for row in rows:
-        scope = (
-            row.scope if few else Scope("", "", workspace=row.scope.workspace, team=row.scope.team)
-        )
+        own = row.scope
+        scope = own if few else Scope("", "", workspace=own.workspace, team=own.team)
         parts.setdefault(scope, []).append(row)
     return parts
 

@@ -74,14 +74,12 @@ class Workshop(Struct, frozen=True):
     staging: Staging
 
     def do(self, jobs: list[Job]) -> list[Done]:
-        return [
-            self._stretch(job)
-            if isinstance(job, Stretch)
-            else self._group(job)
-            if isinstance(job, GroupJob)
-            else self._shard(job)
-            for job in jobs
-        ]
+        return [self._do(job) for job in jobs]
+
+    def _do(self, job: Job) -> Done:
+        if isinstance(job, Stretch):
+            return self._stretch(job)
+        return self._group(job) if isinstance(job, GroupJob) else self._shard(job)
 
     def _stretch(self, stretch: Stretch) -> StretchDone:
         renderer = self.look.renderer()

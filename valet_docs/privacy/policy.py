@@ -15,9 +15,7 @@ class Caution(IntEnum):
     """How far a result's values that belong to no known column are withheld."""
 
     NONE = 0
-    POSSIBLE = (
-        1  # a mask is set, which may match a column or an index that the result does not name
-    )
+    POSSIBLE = 1  # a mask is set, and may match a column or index that the result does not name
     CERTAIN = 2  # a column of the result is masked, or samples are off
 
 

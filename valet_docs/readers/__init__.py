@@ -1,4 +1,4 @@
-"""Turning producers' files and objects into results. No other package knows a producer's keys."""
+"""Turning producers' files and objects into results. Analysis and pages see only the model."""
 
 from valet_docs.readers.items import read
 from valet_docs.readers.objects import read_object
