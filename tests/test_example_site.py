@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.cli import succeed
 from tests.support.paths import ROOT
-from tests.support.site_search import traces
+from tests.support.sites import traces
 
 EXAMPLE = ROOT / "example_site"
 

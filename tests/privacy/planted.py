@@ -17,7 +17,7 @@ class Markers:
         number = self.rng.randrange(10**11, 10**12)
         # Pages group the digits of a number.
         made += [str(number), f"{number:,}"]
-        return number if numeric else self.rng.choice(["zq{}", "Ann {} Lee", "a'{}"]).format(number)
+        return number if numeric else self.rng.choice(["zq{}", "Zq {} Xw", "a'{}"]).format(number)
 
     def cell(self, numeric=False):
         return self._new(self.cells, numeric)

@@ -162,9 +162,9 @@ def test_a_masked_batch_identifier_is_withheld(tmp_path):
 
 
 def test_a_frames_index_may_be_a_masked_column_that_the_table_does_not_list(protected):
-    check = gx_check(UNIQUE, {"column": "a"}, unexpected_index_list=["ann@example.com"])
+    check = gx_check(UNIQUE, {"column": "a"}, unexpected_index_list=["buyer@example.com"])
     columns = gx_check("expect_table_columns_to_match_set", {}, success=True, observed_value=["a"])
-    assert b"ann@" not in msgspec.json.encode(protected(check, columns, mask=("email",)))
+    assert b"buyer@" not in msgspec.json.encode(protected(check, columns, mask=("email",)))
 
 
 def test_blanks_in_a_masked_column_stay_blank(protected):

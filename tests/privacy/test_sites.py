@@ -9,7 +9,7 @@ from tests.privacy.planted import VISIBLE, Markers, gx_checks, valet_run
 from tests.support.cli import run, succeed
 from tests.support.gx_documents import gx_check, write_result
 from tests.support.sample_results import SAMPLE_FOLDERS, results_in
-from tests.support.site_search import traces
+from tests.support.sites import pages_of, traces
 
 GX_SAMPLES = [
     path.parent
@@ -17,11 +17,6 @@ GX_SAMPLES = [
     for path in folder.rglob("expected.json")
     if "must_not_leak" in path.read_text(encoding="utf-8")
 ]
-
-
-@pytest.fixture
-def site(tmp_path):
-    return tmp_path / "site"
 
 
 def plant(tmp_path, column):
@@ -34,12 +29,7 @@ def plant(tmp_path, column):
 
 def public_files(site):
     """The log is left out, since it records the change of masks."""
-    own = ("store", "manifest.json", "log.html")
-    return {
-        path.relative_to(site): path.read_bytes()
-        for path in site.rglob("*")
-        if path.is_file() and path.relative_to(site).parts[0] not in own
-    }
+    return {path: content for path, content in pages_of(site).items() if path != "log.html"}
 
 
 def test_a_sensitive_column_is_masked_unless_the_config_unmasks_it(tmp_path, site):

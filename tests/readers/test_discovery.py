@@ -9,7 +9,8 @@ import pytest
 
 import valet_docs
 from tests.support.cli import run
-from tests.support.gx_reading import outcome, result, save, suite
+from tests.support.gx_documents import save, suite
+from tests.support.gx_reading import outcome, result
 from tests.support.paths import ROOT
 from valet_docs.errors import ValetDocsError
 from valet_docs.files import RemoteFiles

@@ -8,8 +8,8 @@ from hashlib import sha256
 
 import pytest
 
-from tests.support.gx_documents import gx_check
-from tests.support.gx_reading import GX, findings, outcome, result, results, sample, save, suite
+from tests.support.gx_documents import gx_check, save, suite
+from tests.support.gx_reading import GX, findings, outcome, result, results, sample
 from valet_docs.readers import parts, records
 from valet_docs.readers.base import Ignored
 from valet_docs.readers.discovery import discover

@@ -8,7 +8,8 @@ import msgspec
 import pytest
 
 import valet_docs
-from tests.support.gx_reading import GX, findings, save
+from tests.support.gx_documents import save
+from tests.support.gx_reading import GX, findings
 from valet_docs.model import Result
 from valet_docs.readers.base import Problem
 

@@ -2,8 +2,8 @@
 
 from datetime import UTC, date, datetime
 
-from tests.support.gx_documents import gx_check
-from tests.support.gx_reading import result, suite
+from tests.support.gx_documents import gx_check, suite
+from tests.support.gx_reading import result
 from valet_docs.readers import read_object
 from valet_docs.readers.base import Problem, ReadOptions
 

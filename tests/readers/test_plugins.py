@@ -5,7 +5,8 @@ import re
 import pytest
 
 from tests.support.cli import run, succeed
-from tests.support.gx_reading import GX, save
+from tests.support.gx_documents import save
+from tests.support.gx_reading import GX
 from tests.support.paths import ROOT
 
 

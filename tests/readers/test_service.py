@@ -3,7 +3,8 @@
 import pytest
 
 from tests.support.cli import succeed
-from tests.support.gx_reading import GX, outcome, result, results, sample, save
+from tests.support.gx_documents import save
+from tests.support.gx_reading import GX, outcome, result, results, sample
 from valet_docs import ids
 
 ROW_FILE = GX / "service-export/row-blank-emails.json"

@@ -1,4 +1,4 @@
-"""The helpers that prepare text and shapes for templates."""
+"""The functions that prepare text and shapes for templates."""
 
 import html
 import json

@@ -3,42 +3,21 @@
 import json
 
 from tests.support.paths import DATA
+from tests.support.reading import read_all
 from valet_docs import readers
 from valet_docs.model import Result
 from valet_docs.readers.base import Problem, ReadOptions
 from valet_docs.readers.discovery import discover
 
 GX = DATA / "gx"
-RUN_ID = {"run_name": None, "run_time": "2026-03-12T02:30:00+00:00"}
 
 
 def sample(name):
     return json.loads((GX / name).read_bytes())
 
 
-def suite(*checks, name="daily", **meta):
-    """A 1.x suite result. A key of `meta` that is None is left out."""
-    meta = {"run_id": RUN_ID, "active_batch_definition": {"data_asset_name": "orders"}} | meta
-    return {
-        "success": all(check["success"] for check in checks),
-        "suite_name": name,
-        "results": list(checks),
-        "meta": {key: value for key, value in meta.items() if value is not None},
-    }
-
-
-def save(path, content):
-    """Write bytes, text, or anything else as JSON."""
-    if not isinstance(content, bytes):
-        content = (content if isinstance(content, str) else json.dumps(content)).encode()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
-    return path
-
-
 def findings(source, **options):
-    items = discover(str(source), {}).items
-    return [found for item in items for found in readers.read(item, ReadOptions(**options), {})]
+    return read_all(discover(str(source), {}), **options)
 
 
 def results(source, **options):

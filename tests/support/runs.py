@@ -3,6 +3,8 @@
 import json
 from datetime import UTC, datetime, timedelta
 
+from tests.support.gx_documents import save
+
 START = datetime(2026, 3, 1, 2, 0, tzinfo=UTC)
 COLUMNS = ("id", "email", "country")
 
@@ -54,9 +56,7 @@ def result(
 
 def write(path, *results):
     """Save results as one file, and give its path."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text("".join(json.dumps(one) + "\n" for one in results))
-    return path
+    return save(path, "".join(json.dumps(one) + "\n" for one in results))
 
 
 def random_history(random, count):

@@ -3,9 +3,8 @@
 from functools import cache
 
 from tests.support.paths import DATA, SHARED
+from tests.support.reading import read_all
 from valet_docs.model import Result
-from valet_docs.readers import read
-from valet_docs.readers.base import ReadOptions
 from valet_docs.readers.discovery import discover
 
 SAMPLE_FOLDERS = [
@@ -17,6 +16,5 @@ SAMPLE_FOLDERS = [
 
 @cache
 def results_in(source):
-    items = discover(str(source), {}).items
-    findings = (finding for item in items for finding in read(item, ReadOptions(), {}))
+    findings = read_all(discover(str(source), {}))
     return [finding for finding in findings if isinstance(finding, Result)]

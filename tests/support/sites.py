@@ -55,12 +55,17 @@ def remove(site, path):
 def holding(site, text):
     """The files whose name or content, unpacked if need be, has the text in any case."""
     wanted = text.lower().encode()
-    return sorted(
-        path
-        for path, content in files_of(site).items()
-        if wanted in (gzip.decompress(content) if path.endswith(".gz") else content).lower()
-        or wanted in path.lower().encode()
-    )
+    return sorted(path for path, content in _searchable(site) if wanted in content.lower())
+
+
+def traces(site, values):
+    """Each of the values that is in the site exactly as given, and a file that has it."""
+    return {
+        value: path
+        for path, content in _searchable(site)
+        for value in values
+        if value.encode() in content
+    }
 
 
 def dead_links(site):
@@ -79,6 +84,13 @@ def dead_links(site):
                 seen.add(target)
                 waiting.append(target)
     return dead
+
+
+def _searchable(site):
+    """Each file's path, and its unpacked content followed by that path."""
+    for path, content in files_of(site).items():
+        packed = path.endswith(".gz") or content.startswith(b"\x1f\x8b")
+        yield path, (gzip.decompress(content) if packed else content) + b"\0" + path.encode()
 
 
 def _bucket(site):

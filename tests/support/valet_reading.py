@@ -4,9 +4,9 @@ import json
 import shutil
 
 from tests.support.paths import DATA
+from tests.support.reading import read_all
 from valet_docs.model import Result
-from valet_docs.readers import read
-from valet_docs.readers.base import Problem, ReadOptions
+from valet_docs.readers.base import Problem
 from valet_docs.readers.discovery import discover
 
 SAMPLES = DATA / "valet"
@@ -23,9 +23,7 @@ def copy_of(name, parent):
 
 def findings(source, **options):
     found = discover(str(source), {})
-    return found.ignored + [
-        f for item in found.items for f in read(item, ReadOptions(**options), {})
-    ]
+    return found.ignored + read_all(found, **options)
 
 
 def sound(source, **options):

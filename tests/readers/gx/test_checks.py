@@ -3,8 +3,8 @@
 import msgspec
 import pytest
 
-from tests.support.gx_documents import gx_check
-from tests.support.gx_reading import GX, result, suite
+from tests.support.gx_documents import gx_check, suite
+from tests.support.gx_reading import GX, result
 from valet_docs.model import Assertion, Condition, Query
 
 BETWEEN = "expect_column_values_to_be_between"

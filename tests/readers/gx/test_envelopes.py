@@ -5,8 +5,8 @@ import json
 import pytest
 
 import valet_docs
-from tests.support.gx_documents import gx_check
-from tests.support.gx_reading import findings, outcome, result, results, save, suite
+from tests.support.gx_documents import gx_check, save, suite
+from tests.support.gx_reading import findings, outcome, result, results
 from valet_docs.readers.base import Ignored
 
 NAME = "expect_column_values_to_not_be_null"

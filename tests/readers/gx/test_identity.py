@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from tests.support.gx_documents import gx_check
-from tests.support.gx_reading import GX, RUN_ID, result, results, sample, save, suite
+from tests.support.gx_documents import RUN_ID, gx_check, save, suite
+from tests.support.gx_reading import GX, result, results, sample
 
 CHECK = gx_check("expect_column_values_to_not_be_null", {"column": "email"}, unexpected_count=3)
 UNDATED = suite(CHECK, run_id=None)

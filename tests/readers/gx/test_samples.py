@@ -11,7 +11,7 @@ import valet_docs
 from tests.support.cli import succeed
 from tests.support.gx_reading import GX, results
 from tests.support.paths import SHARED
-from tests.support.site_search import traces
+from tests.support.sites import traces
 
 
 def entries(folder):
