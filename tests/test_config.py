@@ -113,3 +113,13 @@ def test_settings_that_reach_nothing_are_pointed_out(file, site):
     assert 'No rule group matches "odrers" yet.' in typos
     assert "The masks withheld more in 0 of 1 stored result." in typos
     assert "more in 1 of 1" in run("build", "-o", site, "--mask", "email").stderr
+
+
+def test_a_later_entry_can_keep_a_group_in_service(file, site):
+    file.write_text(
+        '[[rule_groups]]\nretired = true\n[[rule_groups]]\nmatch = "orders"\nretired = false'
+    )
+    valet_docs.build([runs.result(0), runs.result(0, "items")], site, config=file)
+
+    (trend,) = holding(site / "api", '"retired":true')
+    assert "items" in trend

@@ -35,7 +35,7 @@ class GroupSettings(Section, frozen=True):
     description: str = ""
     cadence: str = ""  # such as "15m", "6h" or "1d"
     runbook: str = ""  # a guide's name, or an http(s) address
-    retired: bool = False
+    retired: bool | None = None
 
 
 class CheckSelector(Section, frozen=True):
@@ -98,7 +98,7 @@ class Settings(Section, frozen=True):
             for entry in self.rule_groups
             if matches(name, entry.match)
             for field in entry.__struct_fields__
-            if (value := getattr(entry, field))
+            if (value := getattr(entry, field)) not in ("", None)
         }
         return GroupSettings(**merged)
 

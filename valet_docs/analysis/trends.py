@@ -176,9 +176,10 @@ def group_view(series: Sequence[tuple[list[Row], Grid]], settings: Settings) -> 
     named = next((row for row in rows if row.scope.rule_group != row.suite), rows[0])
     scope = replace(rows[0].scope, rule_group=named.scope.rule_group)
     own = settings.for_group(scope.rule_group)
+    retired = bool(own.retired)
     points = [point(run) for run in runs]
-    states = [_series_state(by_run(rows), own.cadence, own.retired) for rows, _ in ordered]
+    states = [_series_state(by_run(rows), own.cadence, retired) for rows, _ in ordered]
     # Every build reads and writes every group's state, and a sparkline links to nothing.
     trend = [replace(one, result_id="") for one in points[-HISTORY_RUNS:]]
-    state = GroupState(scope, trend, states, own.retired)
+    state = GroupState(scope, trend, states, retired)
     return GroupView(state, points, [grid for _, grid in ordered], rows)
