@@ -3,8 +3,13 @@
 import re
 from hashlib import sha256
 
-# Producers' ids that can stand as they are: a lower-case UUID, or a valet run id.
-_USABLE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{8}T\d{6}Z-[0-9a-f]{32}", re.A)
+# Producers' ids that can stand as they are: a valet run id, or one that no file system takes for
+# another id, a device or the list's page.
+_USABLE = re.compile(
+    r"\d{8}T\d{6}Z-[0-9a-f]{32}|(?!(index|con|prn|aux|nul|com\d|lpt\d)\Z)[a-z0-9][a-z0-9_-]{0,63}",
+    re.ASCII,
+)
+_UUID = re.compile(r"[0-9A-F]{8}(-[0-9A-F]{4}){3}-[0-9A-F]{12}")
 _NOT_PLAIN = re.compile(r"[^a-z0-9]+")
 
 
@@ -22,6 +27,8 @@ def readable(name: str, *parts: str) -> str:
 
 def from_producer(producer_id: str, environment: str) -> str:
     """A result's id from its producer's, which is kept where it can be so that people know it."""
+    if _UUID.fullmatch(producer_id):  # as SQL Server spells one
+        producer_id = producer_id.lower()
     if not _USABLE.fullmatch(producer_id):
         return digest(environment, producer_id)
     return f"{producer_id}-{digest(environment, length=8)}" if environment else producer_id

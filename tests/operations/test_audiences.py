@@ -143,3 +143,23 @@ def test_what_the_source_pruned_later_stays_and_is_pointed_out(organisation, sit
 
     assert (ran.json["results"]["total"], holding(site, "Retention")) == (22, [])
     assert "has pruned 2 of this site's results" in ran.stderr
+
+
+@pytest.mark.parametrize(
+    ("reason", "author", "kept"),
+    [
+        ("Treasury loaded payroll twice", "ops@example.com", "ops@example.com"),
+        ("Yearly retention", "lead@treasury.example", "Yearly retention"),
+    ],
+)
+def test_a_prune_across_teams_names_none_of_the_others(
+    organisation, site, tmp_path, reason, author, kept
+):
+    whole = shutil.copytree(organisation, tmp_path / "whole")
+    valet_docs.prune(whole, keep=2, reason=reason, author=author)
+    succeed("build", whole, "-o", site, *SALES)
+    valet_docs.snapshot(whole, tmp_path / "audit.zip", rule_group="orders")
+
+    for view in (site, tmp_path / "audit.zip"):
+        assert [name for name in OTHERS if holding(view, name)] == []
+        assert "log.html" in holding(view, kept)

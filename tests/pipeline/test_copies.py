@@ -1,5 +1,7 @@
 """Several copies of one result, as a service's exports give them over time."""
 
+import re
+
 import pytest
 
 import valet_docs
@@ -75,3 +77,23 @@ def test_a_teams_site_completes_its_own_results_and_takes_no_others(site):
     assert valet_docs.build(another, site).results.out_of_scope == 1
     assert valet_docs.build(runs.result(1), site, **SALES).results.out_of_scope == 1
     assert holding(site, "Treasury") == []
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"), [("res-1", "res-1"), (1042, "1042"), (ID.upper(), ID), (ID, ID)]
+)
+def test_a_plain_id_is_the_results_own(site, given, kept):
+    assert valet_docs.build(row(id=given), site).result_ids == [kept]
+    assert (site / "results" / f"{kept}.html").exists()
+
+
+@pytest.mark.parametrize("given", ["index", "nul", "Res-1", "_a", "a.b", "../a", "a" * 65])
+def test_an_id_that_is_unsafe_as_a_file_name_is_replaced(site, given):
+    (result_id,) = valet_docs.build(row(id=given), site).result_ids
+    assert re.fullmatch(r"[0-9a-f]{20}", result_id)
+
+
+def test_a_renamed_group_still_answers_to_its_services_id(site, tmp_path):
+    (tmp_path / "names.toml").write_text('[renamed_rule_groups]\nold = "new"')
+    after(site, row(rule_group_id="g7", rule_group_name="old"), config=tmp_path / "names.toml")
+    assert valet_docs.list_results(site, rule_group="g7")["data"][0]["rule_group"] == "new"

@@ -200,6 +200,11 @@ def test_the_feed_has_new_failures_and_recoveries_but_no_values(tmp_path):
     assert "bad-id" not in (site / "feed.xml").read_text()
 
 
+def test_the_sites_badge_says_what_it_counts(tmp_path):
+    site = build(tmp_path, runs.result(0, failing=["id"]), runs.result(0, "items"))
+    assert "1 of 2 groups failed" in (site / "badges/site.svg").read_text()
+
+
 def test_badges_and_the_feed_are_xml_whatever_the_names(shelf, tmp_path):
     for site in showcase.marked_up(shelf), build(tmp_path, runs.result(0, "a\x01b", ["id"])):
         for path in site / "feed.xml", *site.glob("badges/*.svg"):

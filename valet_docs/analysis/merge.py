@@ -48,18 +48,24 @@ def _require_agreement(stored: Result, given: Result) -> None:
         raise Contradiction(f"its verdict is {given.status}, not {stored.status}")
     if stored.run_time != given.run_time and not (stored.time_source or given.time_source):
         raise Contradiction("its run time differs")
-    if not (stored.completeness and given.completeness):
+    if not (stored.completeness and given.completeness) or _is_one_folder(stored, given):
         return
     ours = {check.rule.id: check for check in stored.checks}
     theirs = {check.rule.id: check for check in given.checks}
-    # A summary knows the counts, but neither every rule nor any rule's level or definition.
-    detailed = min(stored.completeness, given.completeness) > 1
+    # A summary or a damaged copy knows the counts, but may lack rules, definitions or rows.
+    detailed = min(stored.completeness, given.completeness) > 2
     if detailed and ours.keys() != theirs.keys():
         raise Contradiction("it has other checks")
     for check_id in ours.keys() & theirs.keys():
         a, b = ours[check_id], theirs[check_id]
         if not _agree(_content(a, detailed), _content(b, detailed)):
             raise Contradiction(f"the check {a.rule.name} came out differently")
+
+
+def _is_one_folder(a: Result, b: Result) -> bool:
+    """Under the same manifest, a damaged copy differs only by what it has lost."""
+    damaged = any(caveat.kind == "damaged_evidence" for caveat in (*a.caveats, *b.caveats))
+    return damaged and bool(a.origin and b.origin and a.origin.sha256 == b.origin.sha256)
 
 
 def _content(check: Check, detailed: bool) -> list[Any]:

@@ -73,7 +73,7 @@ class Describer:
         scope = Scope(
             group_id,
             group,
-            result.rule_group_key,
+            stored.rule_group_key,
             result.environment,
             result.checkpoint,
             result.checkpoint_key,

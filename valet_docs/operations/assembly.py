@@ -153,11 +153,10 @@ class Assembly:
             )
         for result_id in () if audience.selections else set(pruned).difference(still_here):
             ids.put(result_id, "")
-        lines = other.root.log
-        if audience.selections:
-            lines = log.excerpt(lines, audience.takes)
+        lines = log.excerpt(other.root, audience.takes) if audience.selections else other.root.log
         ours = (entry for entry in lines if not (still_here and entry.action == "prune"))
-        if unknown := [entry for entry in ours if entry not in self._root.log]:
+        known = {(entry.time, entry.text) for entry in self._root.log}
+        if unknown := [entry for entry in ours if (entry.time, entry.text) not in known]:
             self._root.log = sorted([*self._root.log, *unknown], key=lambda entry: entry.time)
             draft.revised = True
 

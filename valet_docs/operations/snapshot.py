@@ -143,7 +143,7 @@ def _own_log(catalog: Catalog, rows: list[Row], filters: Filters | None) -> list
         gone = scope.group_id not in catalog.root.groups
         return gone and filters is not None and not filters.words and filters.takes_scope(scope)
 
-    return log.excerpt(catalog.root.log, concerns_us)
+    return log.excerpt(catalog.root, concerns_us)
 
 
 def _in_words(filters: Filters, ids: Sequence[str], rows: list[Row]) -> str:

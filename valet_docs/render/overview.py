@@ -131,8 +131,9 @@ class Health(NamedTuple):
         if not self.total:
             return "no results"
         word = phrases.WORDS[self.tone].lower()
-        is_pass = self.tone in ("pass", "caveat")
-        return word if is_pass else f"{number(self.affected)} of {number(self.total)} {word}"
+        if self.tone in ("pass", "caveat") or self.total == 1:
+            return word
+        return f"{number(self.affected)} of {plural(self.total, 'group')} {word}"
 
 
 def health(standings: list[Standing]) -> Health:

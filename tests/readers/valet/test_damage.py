@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 
+import valet_docs
+from tests.support.sites import pages_of
 from tests.support.valet_folders import edit, order, seal, split, write_run
 from tests.support.valet_reading import (
     checks,
@@ -230,3 +232,17 @@ def test_a_broken_manifest_is_a_named_problem(run, change, cause):
     assert isinstance(problem, Problem)
     assert problem.message.startswith("manifest.json ")
     assert cause in problem.message
+
+
+@pytest.mark.parametrize(("name", "lost"), FILES)
+def test_the_repaired_folder_completes_the_damaged_one(tmp_path, name, lost):
+    folder = copy_of(name, tmp_path)
+    whole, content = sound(folder), (folder / lost).read_bytes()
+    (folder / lost).unlink()
+    assert not valet_docs.build(folder, tmp_path / "site").ok
+    (folder / lost).write_bytes(content)
+
+    repaired = valet_docs.build(folder, tmp_path / "site")
+    valet_docs.build(folder, tmp_path / "clean")
+    assert (repaired.problems, repaired.result_ids) == ([], [whole.id])
+    assert pages_of(tmp_path / "site") == pages_of(tmp_path / "clean")
