@@ -125,7 +125,7 @@ class Check(Data):
     observed: Any = None  # see `kinds.py` for its shape by kind
     error: str = ""  # why it could not run, or was not evaluated; may quote a cell
     samples: tuple[Sample, ...] = ()
-    no_sample: str = ""  # why there is none, and the producer setting that would capture it
+    no_sample: str = ""  # why they, or their values, are absent, and the setting that captures them
     spread: Spread | None = None
     queries: tuple[Query, ...] = ()
     findings: tuple[str, ...] = ()  # plain sentences with no row values: "Column tier is missing"

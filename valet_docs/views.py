@@ -163,6 +163,7 @@ class ResultView(Data):
     removed: list[Rule] = []  # were failing in the run before, and are gone
     known: dict[str, KnownFailure] = {}  # by check id
     diagnosis: Diagnosis | None = None  # for every failed result
+    bystander: bool = False  # it passed, and what failed in the run before was another batch
 
 
 class GridLine(Compact):
@@ -198,7 +199,7 @@ class GroupState(Compact):
     """A rule group in one environment, as the overview shows it."""
 
     scope: Scope  # of its newest result, under the group's best name
-    trend: list[Point]  # oldest first, HISTORY_RUNS at most
+    trend: list[Point]  # oldest first, HISTORY_RUNS at most; only their counts and statuses
     series: list[SeriesState]
     retired: bool = False
 

@@ -167,6 +167,18 @@ def test_a_run_of_many_batches_reads_as_a_count(tmp_path):
     assert "orders_table: 3 of 20 failed" in texts(page, "series")[0]
 
 
+def test_only_the_batch_that_failed_reads_as_fixed(tmp_path):
+    results = [
+        runs.result(day, failing=["id"] * (day == 0 and batch == "bad"), batch=batch)
+        for day in (0, 1)
+        for batch in ("good", "bad")
+    ]
+    site = build(tmp_path, *results)
+    rows = showcase.rows_of(site)
+    fixed = [row["batch"] for row in rows if "Fixed in" in (site / row["page"]).read_text()]
+    assert fixed == ["part: bad"]
+
+
 def test_roll_ups_by_workspace_and_team(shelf):
     page = parse(showcase.busy(shelf) / "workspaces.html")
     lines = [[text(cell) for cell in row][:4] for row in page.findall(".//tbody/tr")]

@@ -32,6 +32,8 @@ CASES = [
     (Check(Rule("id", "TIER"), "warn"), "not met", "This check raised a warning: rule TIER"),
     (Check(WIDE, "fail", findings=MISSING), "columns differ",
      "The columns are not as expected: column b is missing and column c is not expected"),
+    (Check(MEAN, "fail", observed="NaT"), "found no values",
+     "Expected the average of amount to be at most 50, but found no values"),
     (Check(EMAIL, "error"), "could not run", "This check could not run: email is never blank"),
     (Check(EMAIL, "not_evaluated"), "not evaluated",
      "This check was not evaluated: email is never blank"),

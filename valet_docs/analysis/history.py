@@ -107,6 +107,12 @@ class Window:
             change = "removed" if gone else "fixed"
         return replace(row, change=change, failing_since="", failing_runs=0)
 
+    def is_bystander(self, row: Row) -> bool:
+        """Whether a pass follows a failed run in which only other batches failed."""
+        last = self.runs[-1].rows if self.runs else []
+        own_failure = any(one.batch == row.batch and one.status == "fail" for one in last)
+        return row.change == "fixed" and len(last) > 1 and not own_failure
+
     def _really_fixed(self, check: Check, row: Row) -> bool:
         last = self.runs[-1]
         if _took_over(check.rule, last.trace.checks):

@@ -179,7 +179,7 @@ def group_view(series: Sequence[tuple[list[Row], Grid]], settings: Settings) -> 
     retired = bool(own.retired)
     points = [point(run) for run in runs]
     states = [_series_state(by_run(rows), own.cadence, retired) for rows, _ in ordered]
-    # Every build reads and writes every group's state, and a sparkline links to nothing.
-    trend = [replace(one, result_id="") for one in points[-HISTORY_RUNS:]]
+    # Every build reads and writes every group's state, so it keeps only what a sparkline draws.
+    trend = [replace(p, result_id="", run_time="", row_count=None) for p in points[-HISTORY_RUNS:]]
     state = GroupState(scope, trend, states, retired)
     return GroupView(state, points, [grid for _, grid in ordered], rows)

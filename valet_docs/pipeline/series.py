@@ -94,4 +94,6 @@ class Walk:
         }
         trend = [run.point for run in window.runs[1 - HISTORY_RUNS :]] + [trends.point([row])]
         histories = window.histories(result, row)
-        return ResultView(result, row, histories, trend, removed, known, diagnosis)
+        return ResultView(
+            result, row, histories, trend, removed, known, diagnosis, window.is_bystander(row)
+        )

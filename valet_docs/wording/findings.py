@@ -21,6 +21,8 @@ def found(check: Check, *, brief: bool = False) -> str:
         return ""
     if is_number(observed):
         return _own_spelling(check.rule)(observed)
+    if _is_nothing(check):
+        return "no values"
     a = _assertion(check.rule)
     if is_masked(observed):
         return ""
@@ -33,6 +35,13 @@ def found(check: Check, *, brief: bool = False) -> str:
     else:
         text = quantity(observed)
     return "" if brief and len(text) > _LONGEST_BRIEF else text
+
+
+def _is_nothing(check: Check) -> bool:
+    """How data frames spell a statistic of no values."""
+    figures = check.observed if isinstance(check.observed, list) else [check.observed]
+    is_statistic = _assertion(check.rule).kind in ("metric", "quantiles")
+    return is_statistic and all(figure in (None, "NaN", "NaT") for figure in figures)
 
 
 def _assertion(rule: Rule) -> Assertion:

@@ -55,3 +55,10 @@ def test_a_unit_that_changed_in_some_rows_is_not_averaged_over_all():
     assert top(*[day(100, 0)] * 9, day(3300, 330)).summary == (
         "33% of amount values look 100 times larger than usual, as if the unit changed."
     )
+
+
+@pytest.mark.parametrize(("pair", "found"), [([38, 41], False), ([0.38, 41], True)])
+def test_a_pair_is_in_other_units_only_if_its_sizes_differ(pair, found):
+    now = rows("compare", "total fare", 400, [tuple(pair)] * 5, operator="gt")
+    before = rows("compare", "total fare", operator="gt")
+    assert ("scale_changed" in kinds(*steady(before), run(now))) is found

@@ -87,3 +87,23 @@ def test_without_positions_it_is_only_a_suspicion():
 def test_the_rows_of_a_query_which_names_no_column():
     now = with_rows(rows("query", "", 80, sql="…"), store=["s7"] * 10)
     assert top(run(now, STORES)).summary == "The failing rows share one value of store."
+
+
+def test_a_serial_number_with_a_prefix():
+    now = with_rows(ages(60, Spread(10)), id=[f"ORD-{n}" for n in range(7001, 7011)], age=WILD)
+    assert "id from ORD-7001 to ORD-7010." in texts(top(*steady(ages()), run(now)))[0]
+
+
+def test_two_checks_that_fail_on_the_same_rows_are_one_story():
+    cells = {"depot": ["east"] * 10, "age": WILD, "name": [None] * 10}
+    named = rows("not_null", "name")
+    now = with_rows(ages(150), **cells), with_rows(rows("not_null", "name", 150), **cells)
+    cause = top(*steady(ages(), named), run(*now))
+    assert (cause.kind, len(cause.checks)) == ("bad_segment", 2)
+
+
+def test_one_shared_label_among_mixed_ones_outranks_a_few_blanks():
+    cells = {"depot": ["east"] * 10, "app": ["web", "ios"] * 5, "name": [None] * 10}
+    now = with_rows(rows("not_null", "name", 150), **cells)
+    found = kinds(*steady(rows("not_null", "name")), run(now))
+    assert found == ["bad_segment", "missing_values"]

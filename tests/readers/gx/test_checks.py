@@ -135,10 +135,12 @@ def test_the_best_evidence_is_shown():
 def test_rows_whose_values_were_excluded():
     check = read(unexpected_count=2, unexpected_index_list=[{"id": [7, 9]}])
     assert table(*check.samples) == ("rows", ["id"], [[7], [9]], 2)
+    assert "exclude_unexpected_values" in check.no_sample
 
 
 def test_a_missing_sample_names_the_setting_that_captures_it():
     assert 'result_format="SUMMARY"' in read().no_sample
+    assert 'result_format="SUMMARY"' in read("expect_column_max_to_be_between").no_sample
     query = read("unexpected_rows_expectation", {"unexpected_rows_query": SQL}, observed_value=4)
     assert 'result_format="COMPLETE"' in query.no_sample
 

@@ -90,7 +90,7 @@ def _explain(check: Check, assertion: Assertion, config: Json, result: Json) -> 
     """Add the evidence to a check that is still being built."""
     if not check.error:
         check.samples = evidence.samples(check, assertion, result)
-        check.no_sample = "" if check.samples else evidence.why_none(assertion, result)
+        check.no_sample = evidence.what_is_lacking(check.samples, assertion, result)
         check.spread = evidence.spread(check, assertion, result)
         check.findings = _findings(assertion, result)
     sql = text(result.get("unexpected_index_query"))

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Any, Literal
 
-from valet_docs.kinds import QUERY_KINDS, ROW_KINDS
+from valet_docs.kinds import AGGREGATE_KINDS, QUERY_KINDS, ROW_KINDS
 from valet_docs.model import SAMPLE_LIMIT, Assertion, Check, Sample, SampleRow, Spread
 from valet_docs.readers.fields import Json, count, kept, mapping, sequence, text
 
@@ -159,19 +159,29 @@ def hashable(value: Any) -> Any:
     return value
 
 
-def why_none(assertion: Assertion, result: Json) -> str:
+def what_is_lacking(found: tuple[Sample, ...], assertion: Assertion, result: Json) -> str:
+    """Why there is no sample, or no value in it, and the setting that would capture that."""
+    if not found:
+        return _why_none(assertion, result)
+    if assertion.columns and set(assertion.columns).isdisjoint(found[0].columns):
+        is_keys_only = found[0].kind == "rows" and "unexpected_rows" not in result
+        return "GX left out the failing values. Turn off exclude_unexpected_values." * is_keys_only
+    return ""
+
+
+def _why_none(assertion: Assertion, result: Json) -> str:
     if assertion.kind in QUERY_KINDS:
         return 'GX did not record the rows. Run it with result_format="COMPLETE" to capture them.'
     if assertion.kind in DISTINCT_KINDS:
         return 'GX did not record the values. Run it with result_format="SUMMARY" to capture them.'
     by_row = assertion.kind in ROW_KINDS and "observed_value" not in result
-    if not by_row and "unexpected_count" not in result:
-        return ""  # it judges the column or table as a whole, so no row is at fault
-    if not result:
+    if not result and (by_row or assertion.kind in AGGREGATE_KINDS):
         return (
             "GX recorded only that this check failed. Run it with "
             'result_format="SUMMARY" and save the full result, not describe(), to see why.'
         )
+    if not by_row and "unexpected_count" not in result:
+        return ""  # it judges the column or table as a whole, so no row is at fault
     return (
         'GX did not record the failing rows. Run it with result_format="SUMMARY" for their values, '
         "with exclude_unexpected_values off and partial_unexpected_count above 0, and add "

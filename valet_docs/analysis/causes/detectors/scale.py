@@ -177,8 +177,13 @@ def _overshoot(case: Case, symptom: Symptom) -> float:
         return 0
     values = symptom.values
     if symptom.kind != "between":
-        cells = [cell for row in values for cell in listed(row)]
-        return 0.55 if all(number(cell) is not None for cell in cells) else 0
+        rows = [[number(cell) for cell in listed(row)] for row in values]
+        sizes = [[abs(cell) for cell in row if cell is not None] for row in rows]
+        if list(map(len, rows)) != list(map(len, sizes)):
+            return 0
+        # Two values of one size are in the same unit.
+        alike = [row for row in sizes if len(row) == 2 and max(row) < 2 * min(row)]
+        return 0 if symptom.kind == "compare" and 2 * len(alike) > len(sizes) else 0.55
     if low is None and high is None:
         return 0
     found = [v for v in map(number, values) if v is not None]

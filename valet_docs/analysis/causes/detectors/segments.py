@@ -1,6 +1,7 @@
 """Failures that sit together: in one file, one stretch of rows or one group."""
 
 import math
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +9,7 @@ from valet_docs import wording
 from valet_docs.analysis.causes import phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
 from valet_docs.analysis.causes.checks import claim, figure, metric
+from valet_docs.analysis.causes.lineage import NEIGHBOURS
 from valet_docs.analysis.causes.values import instant, is_masked, listed
 from valet_docs.model import Check, Condition, Spread
 from valet_docs.views import Evidence
@@ -54,7 +56,7 @@ def _failing_rows(symptom: Symptom) -> str:
 def _unplaced(case: Case, symptom: Symptom) -> Iterator[Finding]:
     """Many rows of a clean column failed at once, and the result does not say which."""
     check, usual = symptom.check, case.usual(symptom.check)
-    placed = (check.spread and check.spread.span) or _whole_rows(check)
+    placed = (check.spread and check.spread.span) or any(_rising_keys(symptom))
     many = (check.failed_count or 0) > 20 and 0 < (symptom.share or 0) < 0.4
     if placed or not many or not usual or any(usual):
         return
@@ -140,15 +142,29 @@ def _adjacent_keys(symptom: Symptom) -> Sign | None:
     check, rows = symptom.check, _whole_rows(symptom.check)
     if len(rows) < 6 or not symptom.share or (check.spread and check.spread.span):
         return None
-    for column in rows[0]:
-        keys = [key for row in rows if type(key := row.get(column)) is int]
-        if column in symptom.columns or len(keys) < len(rows) or keys != sorted(set(keys)):
-            continue
+    for column, keys in _rising_keys(symptom):
         span = keys[-1] - keys[0] + 1
         if span <= 2 * len(keys) and _surprise(len(keys) - 1, span - 1, symptom.share) > _SURPRISE:
-            figures = f"All {len(keys)} sampled rows have {column} from {keys[0]} to {keys[-1]}."
+            ends = f"from {rows[0][column]} to {rows[-1][column]}"
+            figures = f"All {len(keys)} sampled rows have {column} {ends}."
             return 0.88, _IN_ONE_STRETCH, figures
     return None
+
+
+def _rising_keys(symptom: Symptom) -> Iterator[tuple[str, list[int]]]:
+    """Other columns that count upwards through the sampled rows."""
+    rows = _whole_rows(symptom.check)
+    for column in rows[0] if rows else ():
+        keys = [key for row in rows if (key := _serial(row.get(column))) is not None]
+        if column not in symptom.columns and len(keys) == len(rows) and keys == sorted(set(keys)):
+            yield column, keys
+
+
+def _serial(value: Any) -> int | None:
+    """The number of a key such as 7001 or "ORD-7001"."""
+    if type(value) is str and (found := re.fullmatch(r"[A-Za-z]*[-_]?([0-9]{1,18})", value)):
+        return int(found[1])
+    return value if type(value) is int else None
 
 
 def _one_group(case: Case, symptom: Symptom) -> Sign | None:
@@ -180,7 +196,31 @@ def _one_group(case: Case, symptom: Symptom) -> Sign | None:
         return strength, where, f"{figures}, which has at least {variety:,} values."
     if symptom.stray or not case.newest:
         return None
-    return 0.5, where, f"{figures}. No check shows whether other rows differ there."
+    if twin := next((s for s in case.judged[:NEIGHBOURS] if _same_rows(symptom, s)), None):
+        return 0.845, where, f"{figures}, and the same rows fail on {phrases.subject(twin)}."
+    # It may be the same in every row, but that is less likely where it alone is so and others vary.
+    stands_out = len(shared) == 1 and share <= 0.4 and _has_mixed_labels(rows, own)
+    unsure = "No check shows whether other rows differ there."
+    return 0.69 if stands_out else 0.5, where, f"{figures}. {unsure}"
+
+
+def _same_rows(one: Symptom, other: Symptom) -> bool:
+    """Whether two checks with no column in common failed on the very same rows."""
+    return (
+        set(one.columns).isdisjoint(other.columns)
+        and one is not other
+        and one.check.failed_count == other.check.failed_count
+        and _whole_rows(one.check) == _whole_rows(other.check)
+    )
+
+
+def _has_mixed_labels(rows: list[dict[str, Any]], own: set[str]) -> bool:
+    """Whether some other column of categories takes several values among the rows."""
+    labels = (
+        {row.get(column) for row in rows if type(row.get(column)) is str}
+        for column in rows[0].keys() - own
+    )
+    return any(1 < len(found) <= len(rows) // 2 for found in labels)
 
 
 def _conditioned(condition: Condition | None) -> list[str]:
@@ -197,13 +237,14 @@ def _variety(case: Case, symptom: Symptom, column: str, value: Any) -> int:
             return int(figure(check) or 0)
         if assertion.kind in ("in_set", "distinct_in_set", "distinct_equals", "distinct_contains"):
             return len(listed(assertion.params.get("values")))
-    # Rows that fail on other columns are a sample of the rest of the table.
+    # Other rows that fail on other columns are a sample of the rest of the table.
+    ours = _whole_rows(symptom.check)
     others = [
         str(row[column])
         for check in case.history.sampled
         if set(check.rule.columns).isdisjoint(symptom.columns)
         for row in _whole_rows(check)
-        if column in row
+        if column in row and row not in ours
     ]
     variety = len({str(value), *others})
     return variety if variety > 1 or len(others) >= 6 else 0
