@@ -1,6 +1,9 @@
 """Compiles the built-in templates whenever the package is built or installed."""
 
 import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
@@ -11,4 +14,12 @@ class CompileTemplates(BuildHookInterface):
         sys.path.insert(0, self.root)
         from valet_docs.render.templates import Templates
 
-        Templates.precompile()
+        # The checkout may be read-only. A wheel needs nothing written there, and an editable
+        # install is only slower without.
+        if version == "editable":
+            with suppress(OSError):
+                Templates.precompile()
+            return
+        self._scratch = tempfile.TemporaryDirectory()
+        Templates.precompile(Path(self._scratch.name))
+        build_data["force_include"][self._scratch.name] = "valet_docs/render/compiled"

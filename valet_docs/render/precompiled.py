@@ -23,7 +23,7 @@ class Precompiled(jinja2.BytecodeCache):
         self, environment: jinja2.Environment, name: str, filename: str | None, source: str
     ) -> Bucket:
         bucket = Bucket(environment, name, "")
-        module = _module(name, source)
+        module = FOLDER / _file_name(name, source)
         if module.is_file() and (code := SourceFileLoader(name, str(module)).get_code(name)):
             bucket.code = code.replace(co_filename=filename or name)  # which errors will name
         return bucket
@@ -32,13 +32,16 @@ class Precompiled(jinja2.BytecodeCache):
         """Nothing is written at run time."""
 
 
-def write(environment: jinja2.Environment, templates: Iterable[tuple[str, str]]) -> None:
+def write(
+    environment: jinja2.Environment, templates: Iterable[tuple[str, str]], folder: Path
+) -> None:
     """Replace the modules with those of these templates, each a name and its source."""
-    shutil.rmtree(FOLDER, ignore_errors=True)
-    FOLDER.mkdir()
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
     for name, source in templates:
-        _module(name, source).write_text(environment.compile(source, name, raw=True), "utf-8")
+        code = environment.compile(source, name, raw=True)
+        (folder / _file_name(name, source)).write_text(code, "utf-8")
 
 
-def _module(name: str, source: str) -> Path:
-    return FOLDER / f"template_{ids.digest(jinja2.__version__, name, source)}.py"
+def _file_name(name: str, source: str) -> str:
+    return f"template_{ids.digest(jinja2.__version__, name, source)}.py"

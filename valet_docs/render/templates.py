@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -55,11 +56,11 @@ class Templates:
                     raise ValetDocsError(message) from error
 
     @classmethod
-    def precompile(cls) -> None:
+    def precompile(cls, folder: Path = precompiled.FOLDER) -> None:
         themes = [load_theme(name) for name in BUILT_IN]
         layers = [theme.layers[0] for theme in themes]
         sources = [(path, one.files[path].decode()) for one in layers for path in one.templates()]
-        precompiled.write(cls(themes[0], {})._environment, sources)
+        precompiled.write(cls(themes[0], {})._environment, sources, folder)
 
     def _source(self, name: str) -> tuple[str, str, Callable[[], bool]] | None:
         """Find `page.html` in the first layer that has it, and `default/page.html` in that one."""

@@ -20,6 +20,7 @@ PARTS = {
         targets.wide_result,
         shapes.commands,
         shapes.valet_store,
+        shapes.wide_rows,
     )
 }
 

@@ -3,6 +3,7 @@
 import valet_docs
 from tests.benchmarks import valet_runs
 from tests.benchmarks.speed.measuring import Figure, seconds
+from tests.support import runs
 
 AUTHOR = ("--author", "bench@example.com")
 
@@ -43,3 +44,13 @@ def valet_store(_, scratch):
     valet_runs.write_history(store, 1000)
     first, again = (seconds("build", store, "-o", site) for _ in range(2))
     yield Figure("1,000 valet run folders", f"first build {first:.2f} s, again {again:.2f} s")
+
+
+def wide_rows(_, scratch):
+    rows = [{f"c{n}": f"value {row} {n}" for n in range(300)} for row in range(200)]
+    check = runs.check("c0", failed=len(rows), rows=1000)
+    check["result"]["unexpected_rows"] = rows
+    for day in range(200):
+        runs.write(scratch / "results" / f"{day}.json", runs.result(day, checks=[check]))
+    took = seconds("build", scratch / "results", "-o", scratch / "site")
+    yield Figure("200 results, each with 200 failing rows of 300 columns", f"{took:.2f} s")
