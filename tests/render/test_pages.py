@@ -179,6 +179,17 @@ def test_only_the_batch_that_failed_reads_as_fixed(tmp_path):
     assert fixed == ["part: bad"]
 
 
+def test_a_rule_edited_from_one_to_true_is_worded_anew(tmp_path):
+    def day(number, allowed):
+        check = runs.check("paid")
+        check["expectation_config"]["kwargs"]["value_set"] = [allowed]
+        return runs.result(number, checks=[check])
+
+    site = build(tmp_path, day(0, 1), day(1, True))
+    (check,) = valet_docs.show(site, showcase.rows_of(site)[0]["id"])["checks"]
+    assert check["sentence"] == "Paid is always true"
+
+
 def test_roll_ups_by_workspace_and_team(shelf):
     page = parse(showcase.busy(shelf) / "workspaces.html")
     lines = [[text(cell) for cell in row][:4] for row in page.findall(".//tbody/tr")]

@@ -32,22 +32,14 @@ class _Traces(Compact):
     runs: dict[str, _Trace]
 
 
-class SharedRules:
-    """Makes equal rules of a series one object, which is quick to compare, word and store."""
+def share_rules(result: Result, seen: dict[bytes, Rule]) -> Result:
+    """Make a freshly loaded result's rules the objects seen before, which are quick to work with.
 
-    def __init__(self) -> None:
-        self._rules: dict[str, Rule] = {}
-
-    def share(self, result: Result) -> Result:
-        """Alters the result, so it must be freshly loaded."""
-        rules = self._rules
-        for check in result.checks:
-            known = rules.get(check.rule.id)
-            if known == check.rule:
-                check.rule = known
-            else:
-                rules[check.rule.id] = check.rule
-        return result
+    They are matched by encoding, since Python holds a bound of 1 equal to one of true.
+    """
+    for check in result.checks:
+        check.rule = seen.setdefault(msgspec.json.encode(check.rule), check.rule)
+    return result
 
 
 def trace(result: Result) -> Result:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from valet_docs.analysis import causes, traces, trends
 from valet_docs.analysis.history import Run, Window
 from valet_docs.analysis.rows import Describer
-from valet_docs.model import TROUBLE, Result
+from valet_docs.model import TROUBLE, Result, Rule
 from valet_docs.settings import Settings
 from valet_docs.store.format import Ref
 from valet_docs.store.staging import load_record
@@ -51,7 +51,7 @@ class Walk:
 
     def views(self) -> Iterator[ResultView]:
         cached = traces.decode(self._stretch.traces)
-        rules = traces.SharedRules()
+        rules: dict[bytes, Rule] = {}
         for planned in self._stretch.runs:
             key = planned.rows[0].run
             parts = [cached[key]] if planned.cached else []
@@ -59,7 +59,8 @@ class Walk:
             for row in planned.rows:
                 if row.id in planned.records:
                     stored = load_record(*planned.records[row.id])
-                    result = rules.share(self._describer.worded(stored, row.scope.rule_group))
+                    worded = self._describer.worded(stored, row.scope.rule_group)
+                    result = traces.share_rules(worded, rules)
                     parts.append(traces.trace(result))
                     if row.id in self._stretch.wanted:
                         view = self._view(result, row)
