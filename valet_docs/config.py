@@ -19,7 +19,14 @@ from valet_docs.analysis.trends import cadence_seconds
 from valet_docs.errors import ValetDocsError
 from valet_docs.files import Address
 from valet_docs.render.theme import BUILT_IN
-from valet_docs.settings import CheckSettings, GroupSettings, Guide, KnownFailure, Logo
+from valet_docs.settings import (
+    CheckSettings,
+    GroupSettings,
+    Guide,
+    KnownFailure,
+    Logo,
+    is_web_address,
+)
 
 DEFAULT_FILE = "valet-docs.toml"
 _LOGO_TYPES = (".svg", ".png", ".jpg", ".jpeg", ".webp", ".gif")
@@ -258,7 +265,7 @@ def _guide_name(file: str) -> str:
 
 def _runbook(written: str, guides: tuple[Guide, ...] | None) -> str:
     """A web address, or a guide's name. Without `guides`, the site may hold it already."""
-    if not written or written.lower().startswith(("http://", "https://")):
+    if not written or is_web_address(written):
         return written
     name = _guide_name(written)
     if guides is not None and name not in (guide.name for guide in guides):

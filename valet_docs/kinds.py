@@ -73,6 +73,8 @@ QUERY_KINDS = frozenset(
 #             "malformed" or "schema"); the columns are those seen to fail
 #   "custom"  anything else; the producer's own parameters
 
+# How producers spell a statistic of no values.
+NO_FIGURE = (None, "NaN", "NaT")
 # Metrics whose value is, or gives away, a value of the column.
 VALUE_METRICS = frozenset({"min", "max", "mean", "median", "stdev", "sum"})
 

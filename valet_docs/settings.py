@@ -107,3 +107,7 @@ def matches(name: str, glob: str) -> bool:
     """Match in any case. A name with brackets in it also matches itself."""
     name, glob = name.casefold(), glob.casefold()
     return name == glob or fnmatchcase(name, glob)
+
+
+def is_web_address(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))

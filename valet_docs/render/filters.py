@@ -96,10 +96,6 @@ def split_links(text: str) -> list[tuple[str, bool]]:
     return [piece for piece in pieces if piece[0]]
 
 
-def is_web_address(text: str) -> bool:
-    return text.lower().startswith(("http://", "https://"))
-
-
 def xml(text: str) -> str:
     """Without the control characters that make an XML document unreadable."""
     return text.translate(_NOT_XML)

@@ -9,8 +9,7 @@ from urllib.parse import unquote
 from markupsafe import Markup
 
 from valet_docs.render import urls
-from valet_docs.render.filters import is_web_address
-from valet_docs.settings import Guide
+from valet_docs.settings import Guide, is_web_address
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

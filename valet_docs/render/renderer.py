@@ -9,14 +9,13 @@ import msgspec
 from valet_docs import ids, wording
 from valet_docs.render import charts, documents, listing, markdown, overview, phrases, totals, urls
 from valet_docs.render.checks import arrange, sentences_of
-from valet_docs.render.filters import is_web_address
 from valet_docs.render.fragments import Fragments
 from valet_docs.render.report import report_context
 from valet_docs.render.rules import Face
 from valet_docs.render.templates import Templates
 from valet_docs.render.theme import Theme
 from valet_docs.render.urls import File
-from valet_docs.settings import Settings
+from valet_docs.settings import Settings, is_web_address
 from valet_docs.version import __version__
 from valet_docs.views import GroupView, LogEntry, ResultView, Row, SeriesView, SiteView
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from valet_docs.kinds import NO_FIGURE
 from valet_docs.memo import per_rule
 from valet_docs.model import SAMPLE_LIMIT, Assertion, Check, Rule
 from valet_docs.wording.bounds import Spell, quantity
@@ -38,10 +39,9 @@ def found(check: Check, *, brief: bool = False) -> str:
 
 
 def _is_nothing(check: Check) -> bool:
-    """How data frames spell a statistic of no values."""
     figures = check.observed if isinstance(check.observed, list) else [check.observed]
     is_statistic = _assertion(check.rule).kind in ("metric", "quantiles")
-    return is_statistic and all(figure in (None, "NaN", "NaT") for figure in figures)
+    return is_statistic and all(figure in NO_FIGURE for figure in figures)
 
 
 def _assertion(rule: Rule) -> Assertion:

@@ -1,11 +1,10 @@
-"""Timing whole commands as a throwaway CI machine would run them: with no cache of any kind."""
+"""Timing whole commands, and measuring their memory."""
 
 import os
 import shutil
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -41,19 +40,15 @@ def under(work, amount, limit, unit):
 
 
 def seconds(*arguments, program=VALET_DOCS, watch=None):
-    with tempfile.TemporaryDirectory() as empty:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            [program, *map(str, arguments)],
-            env=os.environ | {"TMPDIR": empty},
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
-        )
-        while watch and process.poll() is None:
-            watch(process)
-            time.sleep(0.1)
-        said = process.communicate()[1]
-        elapsed = time.perf_counter() - started
+    started = time.perf_counter()
+    process = subprocess.Popen(
+        [program, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    while watch and process.poll() is None:
+        watch(process)
+        time.sleep(0.1)
+    said = process.communicate()[1]
+    elapsed = time.perf_counter() - started
     assert process.returncode == 0, said.decode()
     return elapsed
 

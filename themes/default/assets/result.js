@@ -97,8 +97,10 @@
     }
   }
 
-  if (toggle) offerFilters();
-  if (toggle) addLinks();
+  if (toggle) {
+    offerFilters();
+    addLinks();
+  }
   reveal();
   addEventListener("hashchange", reveal);
   for (const target of all(".check > details[open]")) showCheckedColumn({ target });

@@ -6,6 +6,7 @@ from valet_docs.analysis.causes import phrases
 from valet_docs.analysis.causes.case import Case, Finding, Symptom
 from valet_docs.analysis.causes.checks import BLANK_KINDS, claim, failure_share, is_stray
 from valet_docs.analysis.causes.values import is_blank, listed, median, number
+from valet_docs.kinds import NO_FIGURE
 from valet_docs.model import Check, Result
 from valet_docs.views import Evidence
 
@@ -79,7 +80,7 @@ def _found_nothing(case: Case, symptom: Symptom) -> bool:
     if symptom.raised or not symptom.metric or not case.result.row_count:
         return False
     found = listed(check.observed) or [check.observed]
-    nothing = all(value in (None, "NaN", "NaT") for value in found) or (
+    nothing = all(value in NO_FIGURE for value in found) or (
         symptom.metric == "distinct_count" and check.observed == 0
     )
     return nothing and any(old.observed for _, old in case.past(check)[-1:])
